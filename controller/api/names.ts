@@ -43,5 +43,7 @@ export const REPOOL_VARIABLE = "repool";
 export const SECRETS_VARIABLE = "repool_secrets";
 /** A variable and an output. While the variable is true, the output lists what carries the pool's `owner` tag. */
 export const INVENTORY_VARIABLE = "repool_inventory";
+/** An ordinary input, which the Cluster's `kubernetesVersion` sets unless the manifest does. */
+export const VERSION_VARIABLE = "kubernetes_version";
 export const SENSITIVE_VARIABLES = [JOIN_VARIABLE, SECRETS_VARIABLE];
 export const RESERVED_VARIABLES = [REPOOL_VARIABLE, INVENTORY_VARIABLE, ...SENSITIVE_VARIABLES];

@@ -1,3 +1,4 @@
+import type { DeprecatedApi } from "./cluster/api-servers.ts";
 import type { Position } from "./config/manifest.ts";
 import type { Json } from "./config/spec.generated.ts";
 import type { CommitId } from "./config/template.ts";
@@ -75,6 +76,9 @@ export type ClusterChange = { name: string; change: "added" | "changed" | "remov
 /** Something that the controller would refuse. */
 export type PlanProblem = Partial<Position> & { message: string };
 
+/** An API that a cluster has served requests for, and that the version it is upgraded to no longer has. */
+export type RemovedApi = DeprecatedApi & { cluster: string };
+
 export type Plan = {
   base: CommitId;
   /** Absent for a checkout. */
@@ -83,6 +87,8 @@ export type Plan = {
   clusters: ClusterChange[];
   problems: PlanProblem[];
   warnings: string[];
+  /** Each is among the warnings too. */
+  removedApis?: RemovedApi[];
   /** The clusters whose records and pods were read. */
   observed: string[];
 };

@@ -24,6 +24,7 @@ export type Reason =
   | "Aborted"
   | "AsDesired"
   | "AwaitingApproval"
+  | "AwaitingControlPlane"
   | "AwaitingPromotion"
   | "AwaitingSlot"
   | "AwaitingStack"
@@ -60,6 +61,7 @@ export type Reason =
   | "Suspended"
   | "UnknownNodes"
   | "Updating"
+  | "VersionSkew"
   | "WorkloadUnhealthy";
 
 export type ReasonAndMessage = { reason: Reason; message: string };

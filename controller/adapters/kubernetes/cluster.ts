@@ -1,4 +1,5 @@
 import type { V1Namespace } from "@kubernetes/client-node";
+import type { DeprecatedApi } from "../../api/cluster/api-servers.ts";
 import type { ClusterView } from "../../api/cluster/cluster-view.ts";
 import type { Heartbeat, NodeView, PodView } from "../../api/cluster/views.ts";
 import type { VolumeView } from "../../api/cluster/workloads.ts";
@@ -17,6 +18,7 @@ import { deleteNode, editNode, NODES, readHeartbeats } from "./actions/nodes.ts"
 import { deleteClaim, deletePod, evict, restartDeployment } from "./actions/pods.ts";
 import { publish, unpublish } from "./actions/publications.ts";
 import { scale } from "./actions/scale.ts";
+import { readDeprecatedApis, readServerVersions } from "./actions/server-info.ts";
 import type { Watch } from "./cache/watch.ts";
 import { Watches } from "./cache/watches.ts";
 import { type Api, connect, hasStatus, unlessMissing, type Wire } from "./client/api.ts";
@@ -72,6 +74,8 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
       return value;
     },
     readAuthority: (): Promise<Authority> => readAuthority(api),
+    readServerVersions: (): Promise<string[]> => readServerVersions(api),
+    readDeprecatedApis: (): Promise<DeprecatedApi[]> => readDeprecatedApis(api),
     async deleteNode(node): Promise<void> {
       await deleteNode(api, node);
       await nodes.refresh(node.name);

@@ -39,6 +39,8 @@ export type NodeView = {
   /** All but Ready. */
   conditions: NodeConditionView[];
   allocatable: Resources;
+  /** As in `v1.34.3+k3s1`. Undefined until the kubelet has reported. */
+  kubeletVersion: string | undefined;
 };
 
 export type Toleration = { key?: string; operator?: string; value?: string; effect?: string };

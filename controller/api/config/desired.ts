@@ -61,6 +61,8 @@ export type Accepted = {
   fingerprints: [Hash, ...Hash[]];
   /** Covers the whole spec and the template's content: any change to either is a new attempt. */
   attempt: Hash;
+  /** Who sets `kubernetes_version`. Absent, and no skew is checked, unless the Cluster has a version and the template takes one. */
+  versionFrom?: "Cluster" | "Manifest";
 };
 
 export type SpecProblem = { reason: FailureCode | "ManifestInvalid"; message: string };

@@ -87,6 +87,10 @@ export interface ClusterSpec {
    */
   restoreFrom?: string;
   /**
+   * The input `kubernetes_version` of each pool and stack whose template declares it and whose manifest does not set it. A change upgrades the control plane, and then the workers.
+   */
+  kubernetesVersion?: string;
+  /**
    * How new nodes join, if templates do not arrange that themselves.
    */
   join?: {

@@ -1,4 +1,5 @@
 import type { Instant } from "../../base/time.ts";
+import type { DeprecatedApi } from "../cluster/api-servers.ts";
 import type { ClusterView, ViewChange } from "../cluster/cluster-view.ts";
 import type { NodeEdit } from "../cluster/node-patch.ts";
 import type { Heartbeat, Identity, NodeView, PodView } from "../cluster/views.ts";
@@ -136,6 +137,10 @@ export interface Cluster {
   readSecret(key: SecretKey): Promise<string>;
   /** The CA that kubeadm's discovery would see. */
   readAuthority(): Promise<Authority>;
+  /** Each version with which an API server answers. Behind a load balancer, it may miss a member. */
+  readServerVersions(): Promise<string[]>;
+  /** From the API servers' metrics. */
+  readDeprecatedApis(): Promise<DeprecatedApi[]>;
 
   /** By UID, with its lease. A Node that is gone is no error. */
   deleteNode(node: NodeView): Promise<void>;

@@ -599,6 +599,10 @@ export const RECORD_SCHEMA: object = {
         },
         {
           "type": "string",
+          "const": "AwaitingControlPlane"
+        },
+        {
+          "type": "string",
           "const": "AwaitingPromotion"
         },
         {
@@ -740,6 +744,10 @@ export const RECORD_SCHEMA: object = {
         {
           "type": "string",
           "const": "Updating"
+        },
+        {
+          "type": "string",
+          "const": "VersionSkew"
         },
         {
           "type": "string",
@@ -2382,6 +2390,13 @@ export const RECORD_SCHEMA: object = {
         },
         "attempt": {
           "$ref": "#/definitions/Hash"
+        },
+        "versionFrom": {
+          "type": "string",
+          "enum": [
+            "Cluster",
+            "Manifest"
+          ]
         }
       },
       "required": [

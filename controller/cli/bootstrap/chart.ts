@@ -13,7 +13,7 @@ export type Role = {
   name: string;
   namespace?: string;
   when?: "jobs" | "joinTokens" | "metricsAuth";
-  rules: PolicyRule[];
+  rules: (PolicyRule | { nonResourceURLs: string[]; verbs: string[] })[];
 };
 
 type Texts = Record<string, string>;

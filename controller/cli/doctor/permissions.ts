@@ -11,7 +11,9 @@ const REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
 const AT_ONCE = 8;
 
 function permissionsOf({ namespace, rules }: Role): Permission[] {
-  return rules.flatMap(({ apiGroups: [group = ""], resources, resourceNames = [undefined], verbs }) =>
+  // Only a plan reads a path that is no resource, and it says so itself if it may not.
+  const onResources = rules.filter((rule) => "resources" in rule);
+  return onResources.flatMap(({ apiGroups: [group = ""], resources, resourceNames = [undefined], verbs }) =>
     resources.flatMap((resource) =>
       resourceNames.flatMap((name) => verbs.map((verb) => ({ verb, group, resource, name, namespace }))),
     ),

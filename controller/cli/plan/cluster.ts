@@ -40,7 +40,7 @@ export async function observeCluster(
     await cluster.watch(ignore, done.signal).catch((error) => done.signal.aborted || Promise.reject(error));
     const view = cluster.view();
     if (!view) throw new Failure("ClusterUnavailable", "its nodes and pods could not all be listed");
-    return { view, records: cluster.store.records() };
+    return { view, records: cluster.store.records(), servers: cluster };
   } finally {
     clearTimeout(limit);
     done.abort();

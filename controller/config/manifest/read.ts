@@ -8,6 +8,7 @@ import { problemAt, sortProblems, startOf } from "./problem.ts";
 import { type ResourceId, referenceChecker } from "./references.ts";
 import { type Resource, resourcesIn, type Validators } from "./resource.ts";
 import { normalizeTemplate } from "./rules/template.ts";
+import { skewChecker } from "./rules/version-skew.ts";
 import { decode } from "./yaml/decode.ts";
 import { parseFile } from "./yaml/parse.ts";
 
@@ -47,10 +48,11 @@ export async function readManifests(
 
 function assemble(resources: Resource[], unreadable: Problem[]): ManifestSet {
   const checkReferences = referenceChecker(resources);
+  const checkSkew = skewChecker(resources);
   const anonymous: Resource[] = [];
   const identified = new Map<string, { identity: ResourceId; copies: Copies }>();
   for (const alone of resources) {
-    const resource = { ...alone, problems: [...alone.problems, ...checkReferences(alone)] };
+    const resource = { ...alone, problems: [...alone.problems, ...checkReferences(alone), ...checkSkew(alone)] };
     const { identity } = resource;
     const known = identity && identified.get(describe(identity));
     if (known) known.copies.push(resource);

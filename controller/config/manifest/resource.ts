@@ -8,6 +8,7 @@ import { problemAt, quote } from "./problem.ts";
 import { candidatesIn, isOurs, KINDS, kindMeant, mayHoldOurs, nestedIn } from "./recognize.ts";
 import { type Reference, type ResourceId, referencesIn } from "./references.ts";
 import { SPEC_RULES } from "./rules/rules.ts";
+import { type WrittenVersion, writtenVersion } from "./rules/version-skew.ts";
 import { type Kind, SCHEMAS } from "./schemas.generated.ts";
 import type { Document } from "./yaml/parse.ts";
 import { fieldsOf, scalarAt, textsAt, type Value, valueAt } from "./yaml/value.ts";
@@ -20,6 +21,7 @@ export type Resource = {
   references?: Reference[];
   /** Set only for a Cluster that fits the schema: in any other, the field may be there but misspelt. */
   lacksPrometheus?: boolean;
+  version?: WrittenVersion;
   spec?: Json;
   problems: Problem[];
 };
@@ -80,6 +82,7 @@ function check(manifest: Value, validators: Validators): Resource {
     at: manifest.at,
     references: kind === "Cluster" ? [] : referencesIn(valueAt(manifest, "spec")),
     lacksPrometheus: kind === "Cluster" && problems.length === 0 && !valueAt(manifest, "spec", "prometheus"),
+    version: writtenVersion(kind, valueAt(manifest, "spec")),
     spec: (data as { spec?: Json }).spec,
     problems: [...problems, ...SPEC_RULES[kind].flatMap((rule) => rule(valueAt(manifest, "spec")))],
   };

@@ -119,6 +119,12 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
             "pattern": "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$",
             "patternErrorMessage": "must be the old cluster's UID, which the WrongCluster message gives"
           },
+          "kubernetesVersion": {
+            "description": "The input `kubernetes_version` of each pool and stack whose template declares it and whose manifest does not set it. A change upgrades the control plane, and then the workers.",
+            "type": "string",
+            "pattern": "^v?1\\.(0|[1-9][0-9]{0,2})(\\.(0|[1-9][0-9]{0,3}))?([-+][0-9A-Za-z.+-]{1,64})?$",
+            "patternErrorMessage": "must be one Kubernetes version, such as 1.34.3, 1.34.3+k3s1 or, for EKS, 1.34"
+          },
           "join": {
             "description": "How new nodes join, if templates do not arrange that themselves.",
             "type": "object",

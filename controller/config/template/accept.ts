@@ -9,9 +9,11 @@ import type {
 import { formatProblem, type Problem } from "../../api/config/manifest.ts";
 import type { NodePoolSpec, TemplateSpec } from "../../api/config/spec.generated.ts";
 import type { CommitId, Hash, TemplatePin } from "../../api/config/template.ts";
+import { VERSION_VARIABLE } from "../../api/names.ts";
 import { isSameJson } from "../../base/json.ts";
 import { listSome } from "../../base/suggest.ts";
 import { isSameRelease, needsRepository } from "./choose.ts";
+import { withClusterVersion } from "./cluster-version.ts";
 import { attempt, fingerprint } from "./fingerprint.ts";
 import { inputProblems } from "./inputs.ts";
 import { listedPool } from "./listed.ts";
@@ -26,11 +28,11 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
   if (pool === undefined) return resolveMissing(name, desired);
   if (pool.kind === "invalid") return invalid("ManifestInvalid", formatProblems(pool.problems));
 
-  const { spec } = pool;
   const { file } = pool.at;
-  const pinning = choosePin(spec.template, pool.template, previous?.template);
+  const pinning = choosePin(pool.spec.template, pool.template, previous?.template);
   if (pinning.kind === "invalid") return pinning;
   const { pin } = pinning;
+  const { spec, versionFrom } = withClusterVersion(pool.spec, pin.contract, desired, previous);
   const missed = missedBy(pool.template, pin, spec);
   // Machines that were built without the file stay and can be scaled, but no new ones are accepted.
   if (missed && !previous?.fingerprints.includes(fingerprint(spec, pin.content)))
@@ -38,12 +40,18 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
   const notice = pinning.notice ?? missed;
   const accept = (accepted: Accepted): Resolution => ({ kind: "accepted", accepted, ...(notice && { notice }) });
 
-  if (previous !== null && isSameJson([spec, pin], [previous.spec, previous.template])) {
+  if (
+    previous !== null &&
+    previous.versionFrom === versionFrom &&
+    isSameJson([spec, pin], [previous.spec, previous.template])
+  ) {
     const source = continues(previous.source, desired) ? previous.source : desired.source;
     return accept(file === previous.file && source === previous.source ? previous : { ...previous, source, file });
   }
   const problems = inputProblems(spec, pin.contract);
   if (problems.length > 0) {
+    if (versionFrom === "Cluster" && problems.some((problem) => problem.includes(VERSION_VARIABLE)))
+      problems.push(`inputs.${VERSION_VARIABLE} is the Cluster's spec.kubernetesVersion`);
     const heading = `${file} does not fit the template "${pin.path}" at ${pin.ref}:`;
     return invalid("TemplateInvalid", `${heading}\n${listSome(problems, "\n")}${notice ? `\n${notice.message}` : ""}`);
   }
@@ -54,6 +62,7 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
     template: pin,
     fingerprints: [fingerprint(spec, pin.content)],
     attempt: attemptAfter(previous, spec, pin),
+    ...(versionFrom && { versionFrom }),
   });
 }
 

@@ -1,7 +1,7 @@
 import { rollsInWaves } from "../../api/config/amount.ts";
 import type { NodePoolSpec } from "../../api/config/spec.generated.ts";
 import type { Contract } from "../../api/config/template.ts";
-import { RESERVED_VARIABLES } from "../../api/names.ts";
+import { RESERVED_VARIABLES, VERSION_VARIABLE } from "../../api/names.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { schemaViolations } from "./input-schema.ts";
 
@@ -40,7 +40,10 @@ export function inputProblems(spec: NodePoolSpec, { unit, variables, inputSchema
       );
   const missing = variables
     .filter(({ name, required }) => required && !given.has(name))
-    .map(({ name }) => `the template requires "${name}": set it in inputs or secretInputs`);
+    .map(({ name }) => {
+      const where = name === VERSION_VARIABLE ? "the Cluster's spec.kubernetesVersion" : "secretInputs";
+      return `the template requires "${name}": set it in inputs or ${where}`;
+    });
 
   const problems = [
     ...unknown("inputs", plain),

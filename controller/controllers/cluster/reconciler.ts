@@ -4,14 +4,16 @@ import type { Decision, OperationResult, ReconcileInput, ResolvedRecord } from "
 import type { Operation } from "../../api/record/operation.ts";
 import { generationNamed } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
+import { runsControlPlane } from "../../api/record/versions.ts";
 import { combined, type KStatus } from "../../api/status.ts";
 import { Failure, isFailure } from "../../base/failure.ts";
 import { isSameJson } from "../../base/json.ts";
 import type { Instant } from "../../base/time.ts";
 import { ClusterIndex } from "../../policy/cluster/cluster-index.ts";
-import { EVERYTHING } from "../../policy/cluster/reads.ts";
+import { EVERYTHING, indexKey } from "../../policy/cluster/reads.ts";
 import { decide } from "../../policy/decide.ts";
 import { RecordIndex, TAGS } from "../../policy/rules/record-index.ts";
+import { API_SERVERS } from "../../policy/versions/order.ts";
 import type { SyncedPeriod } from "../operation/context.ts";
 import { DriftChecks } from "../operation/drift-checks.ts";
 import { EarlyPlans } from "../operation/early-plans.ts";
@@ -19,6 +21,7 @@ import { runLoggedTask } from "../operation/engine-logs.ts";
 import { Operations } from "../operation/operations.ts";
 import { WorkQueue } from "../runtime/work-queue.ts";
 import { Actions } from "./actions.ts";
+import { ApiServerPoll } from "./api-servers.ts";
 import { DecisionWriter, isFinished, type WriterOptions } from "./decision-writer.ts";
 import { Entries, type Entry } from "./entries.ts";
 import { RECHECK_MS, type Recovery } from "./recovery.ts";
@@ -49,12 +52,13 @@ export class Reconciler {
   readonly #parts: ReconcilerOptions & Pick<WriterOptions, "index" | "writing" | "actions" | "operations">;
   readonly #queue = new WorkQueue();
   readonly #drift: DriftChecks;
+  readonly #apiServers: ApiServerPoll;
   readonly #earlyPlans = new EarlyPlans();
   #resyncAt: Instant;
 
   constructor(options: ReconcilerOptions) {
     const { name, deps, cluster, view, synced } = options;
-    const [queue, index, operations] = [this.#queue, new ClusterIndex(view), new Operations(this.add)];
+    const [queue, index, operations] = [this.#queue, new ClusterIndex(view), new Operations(this.#onOperationEnded)];
     const mayAct = (): boolean => synced() !== undefined;
     const actions = new Actions({ cluster, deps, mayAct, onChange: this.add });
     const entries = new Entries(name, queue, index.reads);
@@ -64,6 +68,7 @@ export class Reconciler {
     this.entries = entries;
     this.writer = new DecisionWriter({ ...parts, onStored: this.#onStored, onDone: this.#onDone });
     this.#drift = new DriftChecks({ ...parts, onResult: this.add });
+    this.#apiServers = new ApiServerPoll({ cluster, clock: deps.clock, onAnswer: this.#onApiServers });
     this.#parts = parts;
     this.#resyncAt = deps.clock.now() + deps.resyncMs;
   }
@@ -104,6 +109,8 @@ export class Reconciler {
     const { deps, actions } = this.#parts;
     const { byName, cluster } = this.entries;
     const { now } = pass;
+    // The control plane may have been upgraded while the cluster could not be reached.
+    if (this.#apiServers.isOlderThan(pass.syncedSince)) this.#askApiServersAgain();
     const forgetAt = actions.forgetOld(now);
     for (const name of this.writer.failures.keys()) if (!byName.has(name)) this.writer.failures.delete(name);
     for (const name of this.#queue.due(now)) if (!byName.has(name)) this.#queue.done(name);
@@ -111,7 +118,8 @@ export class Reconciler {
     if (queued.some((entry) => !this.writer.busyWith(entry, now))) this.#reconcileQueued(queued, pass);
     else if (now >= this.#resyncAt) this.#resync(pass);
     const driftAt = this.#drift.startDue(byName.keys(), deps.once ? undefined : cluster?.drift, now);
-    const times = [this.#resyncAt, ...[...this.writer.failures.values()].map(({ retryAt }) => retryAt)];
+    const pollAt = this.#apiServers.startIfDue(this.#queue.hasReaders(indexKey(API_SERVERS)), now);
+    const times = [this.#resyncAt, pollAt, ...[...this.writer.failures.values()].map(({ retryAt }) => retryAt)];
     return times.reduce(
       (soonest, at) => (at > now ? Math.min(soonest, at) : soonest),
       Math.min(this.#queue.nextWakeAt, forgetAt, driftAt),
@@ -141,6 +149,7 @@ export class Reconciler {
       index,
       records: writing,
       cluster: this.entries.cluster,
+      apiServers: this.#apiServers.known,
       upstreams: this.entries.desired?.upstreams ?? new Map(),
       hasUnreadableRecords: this.entries.unreadable.length > 0,
       foreignGenerations: pass.recovery.foreign,
@@ -186,6 +195,23 @@ export class Reconciler {
       this.add(record.name);
     }
   }
+
+  readonly #onApiServers = (isNews: boolean): void => {
+    if (isNews) this.#queue.addReadersOf([indexKey(API_SERVERS)]);
+    this.#parts.wake();
+  };
+
+  #askApiServersAgain(): void {
+    this.#apiServers.forget();
+    this.#queue.addReadersOf([indexKey(API_SERVERS)]);
+  }
+
+  readonly #onOperationEnded = (pool: string): void => {
+    const record = this.entries.byName.get(pool)?.record;
+    // Whether it succeeded or not, a stack's update may have changed the API servers since they last answered.
+    if (record?.kind === "SharedStack" && runsControlPlane(record)) this.#askApiServersAgain();
+    this.add(pool);
+  };
 
   readonly #onDone = (isNews: boolean): void => {
     if (isNews || this.#queue.queued.size > 0 || this.#parts.deps.clock.now() >= this.#resyncAt) this.#parts.wake();

@@ -2,6 +2,7 @@ import type { Desired } from "../../api/config/desired.ts";
 import type { UpstreamHistory } from "../../api/record/promotion.ts";
 import type { AnyRecord, PoolRecord } from "../../api/record/record.ts";
 import { resolveSpec } from "../../config/template/accept.ts";
+import { withClusterVersion } from "../../config/template/cluster-version.ts";
 import { listedPool } from "../../config/template/listed.ts";
 import { historyOf } from "../../policy/promotion/history.ts";
 
@@ -18,6 +19,8 @@ export function upstreamHistory(record: PoolRecord, stacks: readonly AnyRecord[]
   const manifest = listedPool(desired, record.cluster, record.name);
   const resolution = resolveSpec(record.name, record.cluster, desired, record.accepted);
   // This controller may have no access to the pool's template. Only its content is then unknown.
-  const content = (resolution.kind === "accepted" ? resolution.accepted : record.accepted)?.template.content ?? "";
-  return historyOf(record, manifest?.kind === "valid" ? { spec: manifest.spec, content } : undefined, { get });
+  const { content = "", contract } =
+    (resolution.kind === "accepted" ? resolution.accepted : record.accepted)?.template ?? {};
+  const asked = manifest?.kind === "valid" && withClusterVersion(manifest.spec, contract, desired, record.accepted);
+  return historyOf(record, asked ? { spec: asked.spec, content } : undefined, { get });
 }

@@ -24,8 +24,9 @@ import { upstreamHistory } from "../cluster/upstream-history.ts";
 import { resolveRecord } from "../source/resolutions.ts";
 import { type GitSide, holdingStill, Past, poller, type Revision, UNKNOWN_CONTENT } from "./git.ts";
 import { CHECKOUT, templateComparer } from "./template.ts";
+import { previewVersions, type ServerInfo } from "./versions.ts";
 
-export type Observed = { view: ClusterView; records: readonly StoredRecord[] };
+export type Observed = { view: ClusterView; records: readonly StoredRecord[]; servers: ServerInfo };
 
 export type PreviewOptions = GitSide & {
   base: Revision;
@@ -194,7 +195,15 @@ async function forecastCluster(cluster: string, scene: Scene): Promise<ClusterFo
   const context = emptyContext(now, observed?.view);
   const forecasts = inputs.flatMap((input) => forecast(input, context) ?? []);
   const records = inputs.map((input) => takeIn({ ...input, operation: "running" }, now));
-  const setting = { cluster: specOf(head, cluster), forecasts, records, observed: observed !== undefined };
+  const stored = inputs.map(({ record }) => record);
+  const versionWaits = await previewVersions({ ...scene, cluster, stored, records, observed }, scene.plan);
+  const setting = {
+    cluster: specOf(head, cluster),
+    forecasts,
+    records,
+    versionWaits,
+    observed: observed !== undefined,
+  };
   return { setting, drains: observed && preflight(forecasts, observed.view, now) };
 }
 

@@ -30,6 +30,10 @@ export class WorkQueue {
     for (const key of keys) for (const name of this.#readers.get(key) ?? []) this.#queued.add(name);
   }
 
+  hasReaders(key: string): boolean {
+    return this.#readers.has(key);
+  }
+
   /** Those that are queued or due. They stay queued until `done` is called for them. */
   due(now: Instant): string[] {
     for (const [name, at] of this.#wakeAt) if (at <= now && this.#wakeAt.delete(name)) this.#queued.add(name);

@@ -4,6 +4,7 @@ import type { ResolvedRecord } from "../../api/decision.ts";
 import { type AnyRecord, emptyRecord } from "../../api/record/record.ts";
 import { resolveSpec } from "../../config/template/accept.ts";
 import { reasonToKeep } from "../../config/template/authority.ts";
+import { withClusterVersion } from "../../config/template/cluster-version.ts";
 import { listedPool } from "../../config/template/listed.ts";
 
 /** The pool keeps what it has accepted. One with nothing else to tell says why git is not followed. */
@@ -24,9 +25,8 @@ function resolutionOf(record: AnyRecord, desired: Desired): Resolution | undefin
   if (resolution.kind !== "invalid" || resolution.notice.reason !== "GitUnavailable" || !accepted) return resolution;
   // A template repo that is away is no news for a pool whose manifest has not changed. The log tells of it.
   const pool = listedPool(desired, cluster, name);
-  return pool?.kind === "valid" && isDeepStrictEqual(pool.spec, accepted.spec)
-    ? { kind: "accepted", accepted }
-    : resolution;
+  const asked = pool?.kind === "valid" && withClusterVersion(pool.spec, accepted.template.contract, desired, accepted);
+  return asked && isDeepStrictEqual(asked.spec, accepted.spec) ? { kind: "accepted", accepted } : resolution;
 }
 
 /** A caller that has the manifests of the record's name at hand gives them as `namesakes`, to spare a search. */

@@ -4,7 +4,7 @@ import type { GateJobView, VolumeView, WorkloadView } from "../../api/cluster/wo
 import { GENERATION_LABEL, POOL_LABEL } from "../../api/names.ts";
 import { obtain } from "../../base/collections.ts";
 import { Indexer } from "./indexer.ts";
-import { machineOf, shortHostName } from "./nodes.ts";
+import { isControlPlane, machineOf, shortHostName } from "./nodes.ts";
 import { belongsToNode, fullName } from "./pods.ts";
 import { Reads } from "./reads.ts";
 import { matches } from "./selectors.ts";
@@ -43,6 +43,7 @@ export class ClusterIndex {
       pool: nodes.by("pool", ({ labels }) => labels[POOL_LABEL]),
       generation: nodes.by("generation", ({ labels }) => labels[GENERATION_LABEL]),
       machine: nodes.by("machine", machineOf),
+      controlPlane: nodes.by("controlPlane", (node) => (isControlPlane(node) ? "" : undefined)),
       node: pods.by("node", ({ node }) => node),
       namespace: pods.by("namespace", ({ namespace }) => namespace),
       owner: pods.by("owner", ({ owner }) => owner?.uid),
@@ -93,6 +94,10 @@ export class ClusterIndex {
   /** With no generation, those that lack its label. */
   nodesOfMachine(machine: string, generation = ""): readonly NodeView[] {
     return this.#by.machine(machine).filter(({ labels }) => (labels[GENERATION_LABEL] ?? "") === generation);
+  }
+
+  controlPlaneNodes(): readonly NodeView[] {
+    return this.#by.controlPlane("");
   }
 
   podsOn(node: string): readonly PodView[] {

@@ -2,6 +2,7 @@ import { awaitedGate, waitsIn } from "../../api/record/conditions.ts";
 import type { AnyGeneration } from "../../api/record/generation.ts";
 import { generationsOf, isRollingForward, outgoingOf, rejectionOf, targetOf } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
+import { isDowngrade } from "../../api/record/versions.ts";
 import type { Instant } from "../../base/time.ts";
 import { named } from "../../base/words.ts";
 import { withFailuresReset } from "./intake.ts";
@@ -67,6 +68,7 @@ export function resume(record: AnyRecord): RequestResult {
 export function isAbortable(record: AnyRecord): boolean {
   const [target, outgoing] = [targetOf(record), outgoingOf(record)];
   if (!target || record.rejection || record.lifecycle !== "Listed" || record.kind !== "NodePool") return false;
+  if (record.generations.some((generation) => isDowngrade(record, generation))) return false;
   return outgoing ? isRollingForward(record) && outgoing.phase === "Provisioned" : !target.served;
 }
 

@@ -14,6 +14,7 @@ import {
   targetOf,
 } from "../../api/record/queries.ts";
 import { inPhase } from "../../api/record/unit.ts";
+import { isDowngrade } from "../../api/record/versions.ts";
 import type { Reason, ReasonAndMessage } from "../../api/status.ts";
 import { inWaves } from "../capacity/limits.ts";
 import { hasGivenUp } from "../capacity/size.ts";
@@ -39,6 +40,7 @@ export function isIncompleteFirstBuild(pool: Pool, first: Generation, successor:
 
 function fallbackFrom(pool: Pool, target: Generation, reason: Reason): Generation | undefined {
   const other = outgoingOf(pool.record);
+  if (other && isDowngrade(pool.record, other)) return target;
   const isAlive = readyNodesOf(pool, target.units).length > 0;
   // Too few nodes are still better than ones on which workloads fail.
   const isWorse = other && isIncompleteFirstBuild(pool, other, target) && reason !== "WorkloadUnhealthy";

@@ -11,6 +11,7 @@ import {
 } from "../../api/record/queries.ts";
 import type { PoolRecord } from "../../api/record/record.ts";
 import { hasReached, inPhase, isToBeReplaced, machinesOf, type Unit, withPhase } from "../../api/record/unit.ts";
+import { isDowngrade } from "../../api/record/versions.ts";
 import { withAcceptedSpec } from "../lifecycle/generation.ts";
 import { withFailuresReset } from "../lifecycle/intake.ts";
 import { noteStackChanges, stacksHashOf } from "../outputs/stack-outputs.ts";
@@ -18,6 +19,7 @@ import { awaitPromotion } from "../promotion/promotion.ts";
 import { lacksReadyNodes, readyNodesOf } from "../rules/pool-nodes.ts";
 import { type Effects, type PoolResult, sequence } from "../rules/result.ts";
 import type { Pool } from "../rules/scope.ts";
+import { awaitVersion } from "../versions/order.ts";
 import { isIncompleteFirstBuild } from "./reject.ts";
 import { awaitAdmission, startRollout } from "./start-rollout.ts";
 
@@ -58,7 +60,9 @@ function retryOnNewStacks(
 }
 
 function desiredGeneration({ record, accepted }: Pool): Generation | undefined {
-  return record.generations.find((generation) => isDesired(generation, accepted) && canServeAgain(generation));
+  return record.generations.find(
+    (generation) => isDesired(generation, accepted) && canServeAgain(generation) && !isDowngrade(record, generation),
+  );
 }
 
 /** Whether it still has every node that served and has not been given up. A group that began to grow must have grown. */
@@ -110,7 +114,7 @@ function makeRoom(pool: Pool): TargetResult {
   const isDrained =
     older.partlyRemoved || (!cannotFinish(newer) && older.units.every((unit) => hasReached(unit, "Drained")));
   const goesBack = isRollingForward(record) && (!newer.served || (isWhole(pool, older) && !isDrained));
-  return goesBack ? { changes: { target: older.name } } : {};
+  return goesBack && !isDowngrade(record, older) ? { changes: { target: older.name } } : {};
 }
 
 /** One machine of a group cannot be removed by name. Until its successor may begin, it may yet recover. */
@@ -168,6 +172,12 @@ function runningGeneration(record: PoolRecord): Generation | undefined {
 type Changed =
   "generations" | "target" | "rollout" | "drain" | "promotion" | "stacksHash" | "rejection" | "rejectedChange";
 
+/** What holds back the change in git: the pools that it comes after, or the version skew policy. */
+function awaitRelease(pool: Pool): ReturnType<typeof awaitPromotion> {
+  const { wait, pairings } = awaitPromotion(pool);
+  return { wait: wait ?? awaitVersion(pool), pairings };
+}
+
 function targetIfPromoted(pool: Pool, promotionOf: typeof awaitPromotion): PoolResult<Changed> {
   const { record } = pool;
   // A change that has begun is not stopped by what happens upstream.
@@ -175,7 +185,8 @@ function targetIfPromoted(pool: Pool, promotionOf: typeof awaitPromotion): PoolR
   const unasked = { wait: undefined, pairings: hasBegun ? [] : record.promotion.pairings };
   const { wait, pairings } = hasBegun || rejectionOf(record) ? unasked : promotionOf(pool);
   const isHeldBack = wait !== undefined || record.rejectedChange !== null;
-  const running = isHeldBack ? runningGeneration(record) : undefined;
+  // A wait of a moment is no reason to begin a generation of the old spec.
+  const running = isHeldBack && wait?.type !== "Transient" ? runningGeneration(record) : undefined;
   return sequence(pool, [
     (): PoolResult<"promotion"> => ({ changes: { promotion: { ...record.promotion, pairings } } }),
     ...(running
@@ -188,7 +199,7 @@ function targetIfPromoted(pool: Pool, promotionOf: typeof awaitPromotion): PoolR
 }
 
 /** Rule 1: the target is the generation that git asks for. A forecast passes a `promotionOf` that waits for nothing. */
-export function selectTarget(pool: Pool, promotionOf = awaitPromotion): PoolResult<Changed> {
+export function selectTarget(pool: Pool, promotionOf = awaitRelease): PoolResult<Changed> {
   if (pool.record.lifecycle === "Deleting") return { changes: { target: null } };
   return sequence(pool, [
     restoreTarget,

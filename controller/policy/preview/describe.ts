@@ -24,6 +24,8 @@ export type Setting = {
   /** The records are the cluster's own, not worked out from git. */
   observed: boolean;
   promotions: PromotionForecast;
+  /** By pool or stack, what the version skew policy has it wait for. */
+  versionWaits: ReadonlyMap<string, string>;
 };
 
 export type Description = Pick<Change, "reasons" | "machines" | "waits" | "notes" | "mayRoll">;
@@ -90,7 +92,8 @@ function poolsAhead(forecast: Forecast, setting: Setting): string[] {
   const holders = setting.records.filter(holdsSlot).map((record) => record.name);
   if (holders.includes(name)) return [];
   const delay = (each: Forecast): number =>
-    2 * stagesBefore(each, setting).length + Number(changingStacks(each, setting).length > 0);
+    2 * stagesBefore(each, setting).length +
+    Number(changingStacks(each, setting).length > 0 || setting.versionWaits.has(each.stored.name));
   const own = delay(forecast);
   const earlier = setting.forecasts.filter((other) => {
     if (other.action !== "Replace" || isSuspended(other.scope.record)) return false;
@@ -111,6 +114,7 @@ function waitsToBegin(forecast: Forecast, setting: Setting): string[] {
       "join.kubeadm in its Cluster's manifest, which the template requires",
     stacks.length > 0 && `the stack ${named(stacks)}`,
     ...(isPoolForecast(forecast) ? setting.promotions.waitsOf(forecast) : []),
+    setting.versionWaits.get(forecast.stored.name),
   ]);
   if (action !== "Replace" || !cluster) return waits;
   const ahead = poolsAhead(forecast, setting);
@@ -154,7 +158,11 @@ function waitsFor(forecast: Forecast, setting: Setting): string[] {
   if (action === "Create") return [...halts, ...waitsToBegin(forecast, setting)];
   if (action === "Replace") return [...halts, ...waitsToBegin(forecast, setting), ...waitsOnTheWay(accepted.spec)];
   if (record.kind === "SharedStack" && action === "Update" && isRebuilt(forecast) && !record.rejection)
-    return lines([...halts, setting.cluster ? windowWait(setting.cluster, pool.context.now) : NO_CLUSTER]);
+    return lines([
+      ...halts,
+      setting.versionWaits.get(record.name),
+      setting.cluster ? windowWait(setting.cluster, pool.context.now) : NO_CLUSTER,
+    ]);
   if (action !== "Delete") return halts;
   const users = usersOf(forecast, setting).map(({ name }) => name);
   if (record.kind === "SharedStack") return lines([...halts, users.length > 0 && `${named(users)} to be gone`]);

@@ -61,7 +61,7 @@ function newNodes({ scope: pool, present }: PoolForecast, target: Generation): N
     const own = { [HOSTNAME]: name, [POOL_LABEL]: pool.record.name, [GENERATION_LABEL]: "new" };
     const labels = { "kubernetes.io/os": "linux", ...like?.labels, ...own };
     const marks = { labels, annotations: like?.annotations ?? {}, taints: like?.taints ?? [], cordoned: false };
-    const state = { createdAt: now, healthSince: now, conditions: [], allocatable };
+    const state = { createdAt: now, healthSince: now, conditions: [], allocatable, kubeletVersion: undefined };
     const node: NodeView = { ...marks, ...state, name, uid: name, health: "ready" };
     return relabelled(node, target, (present ?? target).initialMetadata);
   });

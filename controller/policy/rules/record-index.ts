@@ -2,6 +2,7 @@ import { waitsIn } from "../../api/record/conditions.ts";
 import { canServeAgain, isDesired } from "../../api/record/generation.ts";
 import { generationsOf, holdsSlot, isDraining, isSuspended, targetOf } from "../../api/record/queries.ts";
 import type { AnyRecord, PoolRecord } from "../../api/record/record.ts";
+import { runsControlPlane, versionsOf } from "../../api/record/versions.ts";
 import { obtain } from "../../base/collections.ts";
 import { EVERYTHING, indexKey, type Reads } from "../cluster/reads.ts";
 
@@ -15,6 +16,8 @@ export const TAGS = {
   stuckInSlot: "is stuck in a slot",
   awaitsSlot: "awaits a slot",
   returnsToSlot: "returns to its slot",
+  runsControlPlane: "runs the control plane",
+  runsKubelets: "runs kubelets of a known version",
   owns: (generation: string): string => `owns ${generation}`,
   uses: (stackGeneration: string): string => `uses ${stackGeneration}`,
   mayServeOn: (stackGeneration: string): string => `may serve on ${stackGeneration}`,
@@ -51,7 +54,9 @@ function tagsOf(record: AnyRecord): string[] {
     ]),
   ]);
   if (operation && operation.task.kind !== "deleteNodes") tags.push(TAGS.runsEngine);
+  if (runsControlPlane(record)) tags.push(TAGS.runsControlPlane);
   if (record.kind !== "NodePool") return tags;
+  if (versionsOf(record).length > 0) tags.push(TAGS.runsKubelets);
   if (takesPartInDrain(record)) tags.push(TAGS.drains);
   if (lifecycle === "Listed") tags.push(TAGS.listedPool, ...(isSettled(record) ? [] : [TAGS.unsettledPool]));
   if (lifecycle === "Listed" && record.lostSlot && !isSuspended(record)) tags.push(TAGS.returnsToSlot);

@@ -10,6 +10,7 @@ import {
   targetOf,
 } from "../../api/record/queries.ts";
 import type { StackRecord } from "../../api/record/record.ts";
+import { runsControlPlane } from "../../api/record/versions.ts";
 import { named } from "../../base/words.ts";
 import { awaitClusterManifest, awaitWindow } from "../lifecycle/admission.ts";
 import { awaitDeletion } from "../lifecycle/deletion.ts";
@@ -22,6 +23,7 @@ import { awaitDivergence } from "../restore/await-nodes.ts";
 import { TAGS } from "../rules/record-index.ts";
 import { merge, type StackResult, sequence } from "../rules/result.ts";
 import type { Stack } from "../rules/scope.ts";
+import { awaitVersion } from "../versions/order.ts";
 
 // A stack has no nodes, so of a pool's five rules it needs only the first and the last.
 
@@ -39,8 +41,10 @@ function rejectFailingUpdate({ record, accepted }: Stack): StackResult<"generati
   if (reason !== "EngineFailed" && reason !== "PossibleLeak") return {};
   const rejection = { attempt: accepted.attempt, generation: target.name, reason, message };
   const ended = { ...withUpdateEnded(target), lastFailure: null };
-  // A failed update is left as far as it got. A failed first build is destroyed.
-  if (target.phase !== "Pending") return { changes: { rejection, generations: replaceGeneration(record, ended) } };
+  // A failed update is left as far as it got. A failed first build is destroyed, unless it may have imported the
+  // control plane.
+  if (target.phase !== "Pending" || runsControlPlane(record))
+    return { changes: { rejection, generations: replaceGeneration(record, ended) } };
   const generations = replaceGeneration(record, withConditions(ended, { Failed: {} }));
   const fallback = isRollingForward(record) && outgoing?.phase === "Provisioned" ? outgoing.name : null;
   return { changes: { rejection, generations, target: fallback } };
@@ -91,6 +95,13 @@ function awaitUpdate(stack: Stack, generation: StackGeneration): Wait | undefine
   return awaitClusterManifest(stack) ?? awaitWindow(stack);
 }
 
+/** Even the revert of an update that failed is checked, since that update may have upgraded some API servers. */
+function awaitVersionOfStack(stack: Stack): Wait | undefined {
+  const wait = stack.record.operation ? undefined : awaitVersion(stack);
+  // A stack has nothing to scale or heal meanwhile, so this is its status even before its first build.
+  return wait?.type === "Queued" ? { ...wait, type: "Waiting" } : wait;
+}
+
 function nextTask(stack: Stack, generation: StackGeneration): NextTask {
   const { record } = stack;
   if (generation.phase === "Deleting") return { task: { kind: "destroy", requiredNodes: 0 } };
@@ -112,7 +123,7 @@ function nextUpdate(stack: Stack, generation: StackGeneration): NextTask {
   const { fingerprints, spec, template, attempt } = accepted;
   const destructive = generation.phase === "Pending" || spec.destructiveChanges === "InPlace";
   if (record.destructiveChanges?.attempt === attempt && !destructive) return {};
-  const wait = awaitUpdate(stack, generation);
+  const wait = awaitVersionOfStack(stack) ?? awaitUpdate(stack, generation);
   return wait
     ? { conditions: [wait] }
     : { task: { kind: "update", fingerprint: fingerprints[0], spec, template, destructive } };

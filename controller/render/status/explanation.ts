@@ -14,6 +14,8 @@ const SKEW_MS = 30_000;
 /** For the reasons where nothing is broken, or where the message does not say it all. */
 const ADVICE: Partial<Record<Reason, string>> = {
   AwaitingApproval: "Check the new nodes, and approve the rollout or abort it.",
+  AwaitingControlPlane:
+    "Wait for the control plane, or see its status. If repool does not run it, upgrade it yourself.",
   AwaitingPromotion:
     "Wait for the pool named above, or see its status. To go ahead of it, take it out of rollout.after for one commit.",
   AwaitingSlot: "Wait for the other rollouts, or raise the Cluster's maxConcurrentRollouts.",

@@ -7,6 +7,7 @@ import { oneLine, shortened } from "../../base/text.ts";
 /** Time ends these, or another pool that speaks for itself; or a person asked for them, and knows. */
 const NO_NEWS: readonly Reason[] = [
   "Aborted",
+  "AwaitingControlPlane",
   "AwaitingPromotion",
   "AwaitingSlot",
   "AwaitingStack",

@@ -7,6 +7,8 @@ export type SandboxMachine = {
   labels: Record<string, string>;
   taints: Taint[];
   image: string;
+  /** Undefined means that of the sandbox's control plane. */
+  kubernetesVersion: string | undefined;
   /** Undefined means the sandbox's default. */
   bootMs: number | undefined;
   fault: (typeof FAULTS)[number];
@@ -31,6 +33,7 @@ export function parseMachine(text: string): SandboxMachine {
     labels: file.labels ?? {},
     taints: file.taints ?? [],
     image: String(file.image ?? "sandbox"),
+    kubernetesVersion: file.kubernetes_version ? String(file.kubernetes_version).replace(/^v/, "") : undefined,
     bootMs: milliseconds("boot_seconds", file.boot_seconds),
     fault,
     startupTaintMs: milliseconds("startup_taint_seconds", file.startup_taint_seconds) ?? 0,

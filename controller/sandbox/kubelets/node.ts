@@ -93,7 +93,7 @@ export class NodeRegistration {
         osImage: this.#machine.image,
         operatingSystem: "linux",
         architecture: "amd64",
-        kubeletVersion: `v${KUBERNETES_VERSION}`,
+        kubeletVersion: `v${this.#machine.kubernetesVersion ?? KUBERNETES_VERSION}`,
         containerRuntimeVersion: "simulated://1",
       },
     };

@@ -13,6 +13,7 @@
     - { apiGroups: [apps], resources: [daemonsets, replicasets, statefulsets], verbs: [list, watch] }
     - { apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [list, watch] }
     - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch] }
+    - { nonResourceURLs: [/metrics], verbs: [get] }
 - name: repool
   namespace: repool-system
   rules:

@@ -17,7 +17,14 @@ export { ApiError, hasStatus, lostRace, unlessMissing } from "./api-error.ts";
 export type Wire<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Wire<T[K]> } : T;
 
 export type Query = Readonly<Record<string, string | number | boolean | undefined>>;
-export type CallOptions = { query?: Query; signal?: AbortSignal; timeoutMs?: number; accept?: string };
+export type CallOptions = {
+  query?: Query;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  accept?: string;
+  /** So that a load balancer chooses a server again. */
+  newConnection?: boolean;
+};
 export type DeleteOptions = {
   preconditions?: { uid?: string; resourceVersion?: string };
   gracePeriodSeconds?: number;
@@ -93,6 +100,10 @@ export class Api {
     return this.#json({ ...options, method: "GET", path });
   }
 
+  getText(path: string, options?: CallOptions): Promise<string> {
+    return this.#text({ ...options, method: "GET", path }, (body) => body);
+  }
+
   create<T>(path: string, body: unknown, options?: CallOptions): Promise<T> {
     return this.#json({ ...options, method: "POST", path, body });
   }
@@ -115,10 +126,14 @@ export class Api {
     return this.#lines(call, await this.#accepted(call));
   }
 
-  async #json<T>(call: Call): Promise<T> {
+  #json<T>(call: Call): Promise<T> {
+    return this.#text(call, parseJson<T>);
+  }
+
+  async #text<T>(call: Call, parse: (body: string) => T): Promise<T> {
     const response = await this.#accepted(call);
     try {
-      return parseJson(await text(response));
+      return parse(await text(response));
     } catch (error) {
       throw this.#unanswered(call, error);
     }
@@ -158,7 +173,7 @@ export class Api {
     let rejected: ApiError;
     try {
       const credentials = this.#credentials;
-      const response = await send(this.#url(call), call, await credentials.requestOptions());
+      const response = await send(this.#url(call), call, await credentials.requestOptions(call.newConnection));
       const status = response.statusCode ?? 0;
       if (status >= 200 && status < 300) return response;
       rejected = toApiError(

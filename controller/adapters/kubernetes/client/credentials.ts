@@ -35,7 +35,7 @@ export class Credentials {
   }
 
   /** Files are read each time, so a rotated token or certificate is used at once. */
-  async requestOptions(): Promise<RequestOptions> {
+  async requestOptions(newConnection = false): Promise<RequestOptions> {
     const { tokenFile, "as-groups": groups, "as-uid": uid } = this.target.user;
     const issued = await this.#fromPlugin();
     const headers: Record<string, string | string[]> = {};
@@ -54,7 +54,8 @@ export class Credentials {
     if (uid) headers["Impersonate-Uid"] = String(uid);
     this.#addSecret(headers.Authorization?.toString().replace("Bearer ", ""), "renewed");
     this.#addSecret(options.key?.toString(), "renewed");
-    return { ...options, agent: this.#pooled(options) };
+    // For a proxy, the library has just made an agent, which has no connection yet.
+    return { ...options, agent: newConnection ? (options.agent ?? false) : this.#pooled(options) };
   }
 
   dropIdleConnections(): void {

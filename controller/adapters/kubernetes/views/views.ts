@@ -44,6 +44,7 @@ export function toNodeView({ metadata = {}, spec, status }: Wire<V1Node>): NodeV
         since: toInstant(lastTransitionTime ?? metadata.creationTimestamp),
       })),
     allocatable: toResources(status?.allocatable),
+    kubeletVersion: status?.nodeInfo?.kubeletVersion || undefined,
   };
 }
 

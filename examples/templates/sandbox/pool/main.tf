@@ -22,6 +22,7 @@ resource "local_file" "machine" {
     labels                = var.repool.labels
     taints                = var.repool.taints
     image                 = var.image
+    kubernetes_version    = var.kubernetes_version
     boot_seconds          = var.boot_seconds
     fault                 = var.fault
     startup_taint_seconds = var.startup_taint_seconds

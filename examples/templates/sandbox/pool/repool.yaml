@@ -11,6 +11,9 @@ inputs:
     image:
       description: Any text. The Node reports it as its OS image.
       type: string
+    kubernetes_version:
+      description: The Node reports it as its kubelet's version.
+      type: string
     boot_seconds:
       description: How long a machine takes to join.
       type: number

@@ -20,6 +20,12 @@ variable "image" {
   default     = "sandbox-1.0"
 }
 
+variable "kubernetes_version" {
+  description = "The Node reports it as its kubelet's version. Null means that of the sandbox's control plane."
+  type        = string
+  default     = null
+}
+
 variable "boot_seconds" {
   description = "How long a machine takes to join. Null means the sandbox's default."
   type        = number
