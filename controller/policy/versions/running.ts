@@ -43,5 +43,5 @@ export function goesFirst(controlPlane: AnyRecord, wanted: KubernetesVersion, of
     controlPlane.accepted?.versionFrom === "Cluster" ? ofCluster : versionIn(controlPlane.accepted?.spec)?.text;
   if (asked !== wanted.text) return false;
   // A version that it refuses, such as a downgrade, is not given to the workers either.
-  return running.length === 0 || running.some(({ text }) => text !== wanted.text);
+  return !controlPlane.generations.some(({ served }) => served) || running.some(({ text }) => text !== wanted.text);
 }
