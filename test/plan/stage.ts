@@ -38,6 +38,7 @@ const treeOf = (files) =>
 /** A simulated cloud, cluster and forge, with the real controller on them once something is merged. */
 export class Stage {
   readonly world: World;
+  deprecatedApis: object[] = [];
   #controllers: Controllers | undefined;
 
   constructor(seed = 1) {
@@ -103,7 +104,11 @@ export class Stage {
     const { etcd } = this.world;
     const rows = ["nodes", "pods", "budgets", "workloads", "daemonSets"].map((table) => [table, etcd[table].all()]);
     const none = { volumes: [], attachments: [], services: [], gateJobs: [], published: [] };
-    return { view: { ...none, ...Object.fromEntries(rows) }, records: etcd.records.all() };
+    const servers = {
+      readServerVersions: async () => this.world.apiServers.answers(),
+      readDeprecatedApis: async () => this.deprecatedApis,
+    };
+    return { view: { ...none, ...Object.fromEntries(rows) }, records: etcd.records.all(), servers };
   };
 
   /** What merging these files would do. */

@@ -2,8 +2,9 @@ import type { Flaw } from "./fakes/cloud.ts";
 import type { Remote } from "./fakes/git.ts";
 import { LATENCY } from "./fakes/prometheus.ts";
 import { STACK_NAME } from "./fakes/stack.ts";
-import type { Policy, PoolPlan, Push, Scenario, StackPush } from "./scenario.ts";
+import type { Policy, PoolPlan, Push, StackPush } from "./scenario.ts";
 import { publishTemplates, VERSIONS } from "./templates.ts";
+import { FIRST_MINOR, type UpgradeScenario } from "./upgrades.ts";
 import type { World } from "./world.ts";
 
 export const CONFIG_REPO = "https://git.example.com/config.git";
@@ -29,6 +30,8 @@ export type Wish = PoolPlan & {
   suspend?: boolean;
   /** Lower than the id of every machine that is made later. */
   restartedAt?: number;
+  /** Its own `kubernetes_version`. */
+  ownVersion?: string;
   commit?: string;
 };
 
@@ -64,7 +67,7 @@ function poolManifest(wish: Wish, others: { web: boolean; stack: boolean }): str
     healing: wish.defaultTimes ? {} : { after: "40s", interruptions: { conditions: [{ type: "Broken", for: "10s" }] } },
     maxNodeAge: wish.maxNodeAge,
     template: { repository: TEMPLATE_REPO, path: unit, tag: `v${version}` },
-    inputs: { image: `image-${image}`, latest, ...(flaw !== "none" && { flaw }) },
+    inputs: { image: `image-${image}`, latest, kubernetes_version: wish.ownVersion, ...(flaw !== "none" && { flaw }) },
     rollout: {
       ...(!wish.defaultTimes && { ...TIMES, soak: soak ?? "0s" }),
       canary: wish.canary,
@@ -90,6 +93,9 @@ export class Config {
   readonly wishes = new Map<string, Wish>();
   readonly checksDrift: boolean;
   stack: StackWish | undefined;
+  /** The Cluster's `kubernetesVersion`. */
+  version: string | undefined;
+  readonly #isStackUnused: boolean;
   #earlierRange = 0;
   readonly #world: World;
   readonly #remote: Remote;
@@ -101,7 +107,10 @@ export class Config {
   /** The last commit that was meant. */
   #tip: string;
 
-  constructor(world: World, { seed, windows, maxConcurrentRollouts, join, drift, inventory }: Scenario) {
+  constructor(
+    world: World,
+    { seed, windows, maxConcurrentRollouts, join, drift, inventory, upgrades }: UpgradeScenario,
+  ) {
     const window = { start: WINDOW.start, duration: `${WINDOW.openMs}ms`, timeZone: "UTC" };
     this.#cluster = {
       drift: drift ? { schedule: "*/2 * * * *" } : { enabled: false },
@@ -110,20 +119,27 @@ export class Config {
       ...(windows && { windows: [window] }),
       ...(join && { join: { kubeadm: { endpoint: "https://api.example.com:6443" } } }),
     };
+    this.version = upgrades && `1.${FIRST_MINOR}.0`;
+    this.#isStackUnused = Boolean(upgrades?.unused);
     this.checksDrift = Boolean(drift);
     this.#habit = HABITS[seed % HABITS.length];
     this.#world = world;
     this.#remote = world.forge.remote(CONFIG_REPO);
-    publishTemplates(world.forge.remote(TEMPLATE_REPO), Boolean(inventory));
+    publishTemplates(world.forge.remote(TEMPLATE_REPO), Boolean(inventory), Boolean(upgrades));
     world.hasInventory = Boolean(inventory);
     world.etcd.secrets.put("cloud", SECRETS);
     this.#root = this.#tip = this.#remote.commit("main", this.#files());
   }
 
-  begin({ pools, stack }: Scenario): void {
+  get usesStack(): boolean {
+    return Boolean(this.stack?.listed) && !this.#isStackUnused;
+  }
+
+  begin({ pools, stack, upgrades }: UpgradeScenario): void {
     if (stack) this.#wishStack({ policy: stack, listed: true, range: 0, rules: 0 });
     for (const pool of pools)
       this.#wish({ ...pool, listed: true, version: 1, image: this.#imageFor(pool, 0), flaw: "none" });
+    if (upgrades?.behind) this.wishes.get("web").ownVersion = `1.${FIRST_MINOR - upgrades.behind}.0`;
     this.#commit();
   }
 
@@ -162,6 +178,18 @@ export class Config {
 
   amendStack(change: Partial<StackWish>): void {
     this.#wishStack({ ...this.stack, listed: true, ...change });
+    this.#commit();
+  }
+
+  setVersion(version: string): void {
+    this.version = version;
+    for (const wish of this.wishes.values()) if (!wish.ownVersion) this.#wish({ ...wish, commit: undefined });
+    this.#commit();
+  }
+
+  /** Takes the pool's own version away. */
+  follow(pool: string): void {
+    this.#wish({ ...this.wishes.get(pool), ownVersion: undefined, commit: undefined });
     this.#commit();
   }
 
@@ -218,6 +246,7 @@ export class Config {
           restartedAt: undefined,
           ...(this.#earlier.get(push.pool) ?? wish),
           maxNodeAge: wish.maxNodeAge,
+          ownVersion: wish.ownVersion,
         };
     }
   }
@@ -233,13 +262,16 @@ export class Config {
   }
 
   #manifestOf(wish: Wish): string {
-    return poolManifest(wish, { web: this.wishes.get("web")?.listed, stack: this.stack?.listed });
+    return poolManifest(wish, { web: this.wishes.get("web")?.listed, stack: this.usesStack });
   }
 
   #files(): Map<string, string> {
     const listed = [...this.wishes.values()].filter((wish) => wish.listed);
     const pools = listed.map((wish) => [`${wish.name}.yaml`, this.#manifestOf(wish)] as const);
-    const files = new Map([["cluster.yaml", manifest("Cluster", "prod", this.#cluster)], ...pools]);
+    const files = new Map([
+      ["cluster.yaml", manifest("Cluster", "prod", { ...this.#cluster, kubernetesVersion: this.version })],
+      ...pools,
+    ]);
     return this.stack?.listed ? files.set("stack.yaml", stackManifest(this.stack)) : files;
   }
 

@@ -9,15 +9,16 @@ import { storyOf } from "./story.ts";
 
 const USAGE = `npm run simulate -- [--from N] [--count N] [--keep-going]   runs seeds, and explains the first that fails
 npm run simulate -- --count N --processes N                 shares the seeds among that many processes
+npm run simulate -- --upgrades [--count N]                   the same seeds, with changes of the Kubernetes version added
 npm run simulate -- --scenario JSON                         runs a scenario that a failure printed
 npm run simulate -- --image good|bad [--count N]             rolls fifty nodes to such an image, with bad luck and nobody on call
 npm run simulate -- --mutants [--count N]                   removes each safety check in turn, and expects a failure`;
 
-async function runSeeds(from: number, count: number, keepGoing: boolean): Promise<boolean> {
-  const { search, explain } = await load();
+async function runSeeds(from: number, count: number, keepGoing: boolean, upgrades: boolean): Promise<boolean> {
+  const { search, explain, generateUpgrade } = await load();
   const began = process.cpuUsage();
   let [passed, failed] = [0, 0];
-  for await (const finding of search(from, count)) {
+  for await (const finding of search(from, count, undefined, upgrades ? generateUpgrade : undefined)) {
     if (!finding) passed++;
     else if (++failed && keepGoing)
       console.log(`Seed ${finding.scenario.seed} breaks "${finding.check}": ${finding.message}`);
@@ -95,6 +96,7 @@ function readFlags() {
     scenario: text,
     image: text,
     mutants: flag,
+    upgrades: flag,
     "keep-going": flag,
   };
   try {
@@ -112,12 +114,13 @@ function readFlags() {
 }
 
 function run(): Promise<boolean> {
-  const { from, count, processes, scenario, image, mutants, "keep-going": keepGoing } = readFlags();
+  const { from, count, processes, scenario, image, mutants, upgrades, "keep-going": keepGoing } = readFlags();
   if (scenario) return runScenario(scenario);
   if (mutants) return runMutants(from, count);
   const flags = [...(keepGoing ? ["--keep-going"] : []), ...(image ? [`--image=${image}`] : [])];
+  if (upgrades) flags.push("--upgrades");
   if (processes > 1) return shareSeeds(from, count, flags, processes);
-  return image ? runLargeRollouts(from, count, image as Image) : runSeeds(from, count, keepGoing);
+  return image ? runLargeRollouts(from, count, image as Image) : runSeeds(from, count, keepGoing, upgrades);
 }
 
 process.exitCode = (await run()) ? 0 : 1;

@@ -3,6 +3,7 @@ import type { Flaw } from "./fakes/cloud.ts";
 import type { App } from "./fakes/workloads.ts";
 import { LEAK_MUTANTS } from "./leak-mutants.ts";
 import type { PoolPlan, Scenario, Step } from "./scenario.ts";
+import { SKEW_MUTANTS } from "./skew-mutants.ts";
 
 /** A safety check, and the patch that takes it out. `file` is under controller/, and must hold `find` exactly once. */
 export type Mutant = {
@@ -118,6 +119,7 @@ export const MUTANTS: Mutant[] = [
     replace: "Number.POSITIVE_INFINITY",
   },
   ...LEAK_MUTANTS,
+  ...SKEW_MUTANTS,
   ...BACKUP_MUTANTS,
   {
     name: "a pool is deleted on a commit that is no ground for it",

@@ -14,6 +14,7 @@ import { STACK } from "./fakes/stack.ts";
 import { hostOf } from "./fakes/volumes.ts";
 import { MARKED } from "./fakes/workloads.ts";
 import type { Command } from "./scenario.ts";
+import type { Upgrader } from "./upgrades.ts";
 import { OLD_ENGINE, type World } from "./world.ts";
 
 /**
@@ -24,8 +25,10 @@ export class OnCall {
   readonly #world: World;
   readonly #config: Config;
   readonly #ledger: Ledger;
+  readonly #upgrader: Upgrader | undefined;
 
-  constructor(world: World, config: Config, ledger: Ledger) {
+  constructor(world: World, config: Config, ledger: Ledger, upgrader?: Upgrader) {
+    this.#upgrader = upgrader;
     this.#world = world;
     this.#config = config;
     this.#ledger = ledger;
@@ -51,12 +54,14 @@ export class OnCall {
       this.#world.note("ON CALL: restarts the kubelets");
       return true;
     }
+    const mended = this.#upgrader?.attend();
+    if (mended) this.#world.note(`ON CALL for the Cluster: ${mended}`);
     const steps = [...(stack ? [STACK] : []), ...wishes.keys()].map((name) => {
       const step = this.#stepFor(name, wishes.get(name));
       if (step) this.#world.note(`ON CALL for ${name}: ${step}`);
       return step;
     });
-    return steps.some(Boolean) || this.#deleteLostClaims();
+    return [mended, ...steps].some(Boolean) || this.#deleteLostClaims();
   }
 
   /** Marks as disposable the data that a status names, and no other, in one of the ways that the status offers. */

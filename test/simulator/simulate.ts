@@ -8,6 +8,7 @@ import { checkAdmission, checkSurge, checkSuspension } from "./checks/limits.ts"
 import { checkBuilds, checkCordons, checkDestroys } from "./checks/machines.ts";
 import { shortcomingOf } from "./checks/outcome.ts";
 import { checkPods } from "./checks/pods.ts";
+import { checkSkew } from "./checks/skew.ts";
 import { checkStatus } from "./checks/status.ts";
 import { Config, OLD_NODE } from "./config.ts";
 import { Controllers } from "./controllers.ts";
@@ -15,8 +16,9 @@ import { HOSTNAME } from "./fakes/scheduler.ts";
 import { Faults } from "./faults.ts";
 import type { Request } from "./host.ts";
 import { OnCall } from "./on-call.ts";
-import { DEPLOY_AT, isStackPush, type Scenario } from "./scenario.ts";
+import { DEPLOY_AT, isStackPush } from "./scenario.ts";
 import { START } from "./timeline.ts";
+import { Upgrader, type UpgradeScenario } from "./upgrades.ts";
 import { World } from "./world.ts";
 
 /** Longer than a poll, a takeover or any wait in the generated manifests. */
@@ -85,7 +87,7 @@ function bindVolume(world: World, which: number): void {
 }
 
 /** A world with every check in place, in which the scenario's steps are due. */
-export function prepare(scenario: Scenario) {
+export function prepare(scenario: UpgradeScenario) {
   const world = new World(scenario.seed);
   const { timeline, kubernetes } = world;
   const ledger = new Ledger(world);
@@ -107,6 +109,7 @@ export function prepare(scenario: Scenario) {
     checkTokens,
     checkPromotion,
     checkEngineVersions,
+    checkSkew,
     checkBlame,
     checkCanary,
     checkSoak,
@@ -124,7 +127,8 @@ export function prepare(scenario: Scenario) {
     scenario.seed % 4 === 1 && !scenario.pools[0].defaultTimes ? 0 : undefined,
   );
   const faults = new Faults(world, controllers);
-  const onCall = new OnCall(world, config, ledger);
+  const upgrader = scenario.upgrades && new Upgrader(world, config, ledger, scenario.upgrades);
+  const onCall = new OnCall(world, config, ledger, upgrader);
   const deploy = () => {
     world.note("the apps are deployed");
     for (const app of scenario.apps) kubernetes.workloads.deploy(app);
@@ -149,6 +153,7 @@ export function prepare(scenario: Scenario) {
       else if (step.do === "deleteOnePod") kubernetes.workloads.deleteOnePod(step.name);
       else if (step.do === "releaseBroken") kubernetes.workloads.releaseBroken(step.name);
       else if (step.do === "bindVolume") bindVolume(world, step.which);
+      else if (step.do === "setVersion" || step.do === "follow") upgrader.push(step);
       else if ("pool" in step) config.push(step);
       else if (isStackPush(step)) config.pushStack(step);
       else faults.inject(step);
@@ -161,7 +166,7 @@ export function prepare(scenario: Scenario) {
 }
 
 /** Plays a scenario to its end, or to the first broken promise. The same scenario always gives the same world. */
-export async function simulate(scenario: Scenario): Promise<World> {
+export async function simulate(scenario: UpgradeScenario): Promise<World> {
   const { world, ledger, config, faults, onCall, checkStatusAtEnd } = prepare(scenario);
   await runUntil(world, () => isQuiet(world));
   faults.disarm();

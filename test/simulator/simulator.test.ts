@@ -23,6 +23,10 @@ test("the promises hold on fixed seeds", async () => {
   for (let seed = 0; seed < 100; seed++) await play(simulator.generate(seed));
 });
 
+test("the promises and the version skew policy hold on fixed seeds with upgrades", async () => {
+  for (let seed = 0; seed < 30; seed++) await play(simulator.generateUpgrade(seed));
+});
+
 test.each(["crashBefore", "crashAfter", "loseReply"] as const)(
   "a rollout survives %s at every effect",
   async (mishap) => {

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Instant } from "../../controller/base/time.ts";
+import { ApiServers } from "./fakes/api-servers.ts";
 import { Cloud } from "./fakes/cloud.ts";
 import { Etcd } from "./fakes/etcd.ts";
 import { Forge } from "./fakes/git.ts";
@@ -18,6 +19,7 @@ export class World {
   readonly etcd: Etcd;
   readonly cloud: Cloud;
   readonly kubernetes: Kubernetes;
+  readonly apiServers = new ApiServers(this);
   readonly forge = new Forge();
   readonly trace: { at: Instant; text: string }[] = [];
 

@@ -22,7 +22,7 @@ function leftoverOf({ etcd }: World, { littered }: Ledger, stem: string, target?
   return undefined;
 }
 
-function stackShortcomingOf(world: World, ledger: Ledger, { stack, wishes }: Config): string | undefined {
+function stackShortcomingOf(world: World, ledger: Ledger, { stack, wishes, version }: Config): string | undefined {
   const { etcd, cloud } = world;
   const record = etcd.records.get(STACK)?.record;
   const stands = standingOf(record);
@@ -30,6 +30,8 @@ function stackShortcomingOf(world: World, ledger: Ledger, { stack, wishes }: Con
   // An orphan keeps the generation that it was built on.
   if (record?.status.reason === "StackInUse" && [...wishes.values()].some(isOrphan)) return undefined;
   if (stack.listed ? stands !== "Ready (AsDesired)" : record) return `it is ${stands}`;
+  const server = version && world.apiServers.members.find((each) => each !== version);
+  if (server) return `an API server runs ${server}, not ${version}`;
   const resources = cloud.of(STACK);
   const count = stack.listed ? stack.rules + 1 : 0;
   if (resources.length !== count) return `it has ${resources.length} resources, not ${count}`;
@@ -70,7 +72,10 @@ function poolShortcomingOf(world: World, ledger: Ledger, config: Config, wish: W
   if (machines.length !== count) return `it has ${machines.length} machines, not ${count}`;
   const wrong = machines.find(({ build, generation }) => build !== buildOf(wish) || generation !== record.target);
   if (wrong) return `${wrong.node} runs ${wrong.build}, not ${buildOf(wish)} as ${record.target}`;
-  const network = config.stack?.listed ? etcd.published.get(STACK)?.outputs.plain[NETWORK] : undefined;
+  const version = wish.ownVersion ?? config.version;
+  const behind = machines.find(({ kubelet }) => kubelet !== version);
+  if (behind) return `${behind.node} has the kubelet ${behind.kubelet}, not ${version}`;
+  const network = config.usesStack ? etcd.published.get(STACK)?.outputs.plain[NETWORK] : undefined;
   const old = machines.find((machine) => machine.id < wish.restartedAt || machine.network !== network);
   if (old) return `${old.node} is from before a restart, or on another network`;
 

@@ -5,8 +5,8 @@ import type { Host } from "../host.ts";
 import type { World } from "../world.ts";
 import type { Blueprint, Machine } from "./cloud.ts";
 
-/** With both, a replacement. */
-export type Operation = { name: string; destroy?: Machine; blueprint?: Blueprint };
+/** With both, a replacement. An `update` changes something that is no machine. */
+export type Operation = { name: string; destroy?: Machine; blueprint?: Blueprint; update?: () => void };
 
 export type Order = {
   host: Host;
@@ -107,6 +107,7 @@ export class Apply {
     }
 
     const { name, destroy, blueprint } = operation;
+    operation.update?.();
     if (destroy && cloud.machines.has(destroy.id)) {
       events.emit("destroy", destroy, this);
       cloud.destroy(destroy);

@@ -25,6 +25,8 @@ export type Blueprint = {
   taints: Taint[];
   /** The template's version and the image input. */
   build: string;
+  /** The version that its template was given, if it takes one. */
+  kubelet?: string;
   /** What a "latest image" data source gave. */
   release: number;
   flaw: Flaw;

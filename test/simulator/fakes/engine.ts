@@ -49,7 +49,8 @@ function blueprintsOf(world: World, request: WorkspaceRequest, variables: Variab
   const grouped = isGroup(request);
   const bounds = min < max ? { min, max } : undefined;
   const given = { network: shared?.net?.network, token: (variables.repool_join as { token: string })?.token };
-  const common = { pool, generation, grouped, bounds, labels, taints, build, release, flaw, ...given };
+  const kubelet = variables.kubernetes_version as string | undefined;
+  const common = { pool, generation, grouped, bounds, labels, taints, build, release, flaw, kubelet, ...given };
   return machines.map((name) => ({ ...common, name }));
 }
 
@@ -142,6 +143,11 @@ export function fakeEngine(world: World, host: Host): Engine {
         const state = etcd.states.get(generation) ?? new Map();
         return { state, ...makePlan(world, state, mode === "destroy" ? [] : blueprints, grouped, targets) };
       });
+      const version = isStack(request) && mode === "apply" ? (variables.kubernetes_version as string) : undefined;
+      for (const update of world.apiServers.operationsFor(version)) {
+        operations.push(update);
+        changes.push({ address: `terraform_data.${update.name}`, action: "update", keys: [], attributes: [] });
+      }
       const secrets = [variables.token, blueprints[0]?.token];
       return saved(changes, state, secrets, { operations, plannedAt, isDestroy: mode === "destroy" });
     }

@@ -66,7 +66,7 @@ export class Kubernetes {
     return Math.floor(this.#world.timeline.now / 1000) * 1000;
   }
 
-  addNode(name: string, labels: Labels, taints: Taint[] = []): void {
+  addNode(name: string, labels: Labels, taints: Taint[] = [], kubelet?: string): void {
     const uid = `node-${this.#world.unique()}`;
     const state = { cordoned: false, health: "ready", healthSince: this.stamp(), allocatable: { pods: 110 } } as const;
     this.#world.etcd.nodes.put(name, {
@@ -77,6 +77,7 @@ export class Kubernetes {
       labels,
       annotations: {},
       taints,
+      kubeletVersion: kubelet && `v${kubelet}`,
       ...state,
     });
     this.#world.note(`kubernetes: ${name} joins`);
@@ -129,7 +130,7 @@ export class Kubernetes {
       if (!this.#reached(Math.ceil(bootedAt / 1000) * 1000) || !this.#admits(machine)) continue;
       this.#registered.add(id);
       const known = etcd.nodes.get(node);
-      if (!known) this.addNode(node, { ...labels, [HOSTNAME]: node }, taints);
+      if (!known) this.addNode(node, { ...labels, [HOSTNAME]: node }, taints, machine.kubelet);
       // A kubelet that starts puts its own labels back.
       else if (!(HOSTNAME in known.labels)) etcd.nodes.patch(node, { labels: { ...known.labels, [HOSTNAME]: node } });
     }

@@ -1,0 +1,76 @@
+import type { Mutant } from "./mutants.ts";
+import type { UpgradePlan, UpgradeScenario } from "./upgrades.ts";
+
+function upgrading(upgrades: UpgradePlan, ...steps: UpgradeScenario["steps"]): UpgradeScenario {
+  return {
+    seed: 1,
+    inventory: true,
+    ...(upgrades.by === "stack" && { stack: "Block" }),
+    upgrades,
+    pools: [{ name: "web", unit: "machine", count: 1 }],
+    apps: [{ name: "plain", kind: "Deployment", replicas: 2 }],
+    steps,
+  };
+}
+
+const BY_STACK = { by: "stack", unused: true } as const;
+const push = (at: number, minors: number) => ({ at, do: "setVersion", minors }) as const;
+
+export const SKEW_MUTANTS: Mutant[] = [
+  {
+    name: "workers do not wait for the stack of the control plane",
+    file: "policy/versions/order.ts",
+    find: "first.length > 0",
+    replace: "false",
+    scenario: upgrading(BY_STACK, push(45, 0)),
+  },
+  {
+    name: "a kubelet is built though an API server is older",
+    file: "policy/versions/skew.ts",
+    find: "older.length === 0",
+    replace: "true",
+    scenario: upgrading({ by: "tool" }, push(45, 1)),
+  },
+  {
+    name: "the API server that answers is taken for all",
+    file: "policy/versions/order.ts",
+    find: "index.controlPlaneNodes()",
+    replace: "[]",
+    scenario: upgrading({ by: "tool, with Nodes" }, push(45, 1)),
+  },
+  {
+    name: "a kubelet is built too far behind",
+    file: "policy/versions/skew.ts",
+    find: "isTooFarBehind(wanted, version)",
+    replace: "false",
+    scenario: upgrading({ by: "tool" }, push(45, -4)),
+  },
+  {
+    name: "the control plane skips a minor version",
+    file: "policy/versions/skew.ts",
+    find: "version.minor < wanted.minor - 1",
+    replace: "false",
+    scenario: upgrading(BY_STACK, push(45, 1), push(45, 1)),
+  },
+  {
+    name: "the control plane goes down",
+    file: "policy/versions/skew.ts",
+    find: "newer.length === 0",
+    replace: "true",
+    scenario: upgrading(BY_STACK, push(45, 1), push(150, -1)),
+  },
+  {
+    name: "the revert of an upgrade that failed half-way is judged by the record alone",
+    file: "policy/versions/skew.ts",
+    find: "newer = [...observed, ...recorded]",
+    replace: "newer = recorded",
+    scenario: upgrading(BY_STACK, { at: 45, do: "engine", end: "fails", after: 1 }, push(45, 1), push(47, -1)),
+  },
+  {
+    name: "the control plane leaves a kubelet behind",
+    file: "policy/versions/skew.ts",
+    find: "behind.length === 0",
+    replace: "true",
+    scenario: upgrading({ ...BY_STACK, behind: 3 }, push(45, 1), { at: 45, do: "follow" }),
+  },
+];
