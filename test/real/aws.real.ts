@@ -127,6 +127,7 @@ describe.concurrent("the built-in templates on moto", () => {
       settle("batch", {
         count,
         template: { path: "aws/eks-pool" },
+        labels: { "node-role.kubernetes.io/batch": "yes" },
         taints: [TAINT],
         inputs: { ami, ...moto.eksInputs },
       });
@@ -139,6 +140,7 @@ describe.concurrent("the built-in templates on moto", () => {
       "k8s.io/cluster-autoscaler/enabled": "true",
       "k8s.io/cluster-autoscaler/prod": "owned",
       "k8s.io/cluster-autoscaler/node-template/label/repool.dev/pool": "batch",
+      "k8s.io/cluster-autoscaler/node-template/label/node-role.kubernetes.io/batch": "yes",
       "k8s.io/cluster-autoscaler/node-template/taint/dedicated": "batch:NoSchedule",
     });
     const { cluster } = await moto.call("eks", "describe_cluster", { name: "prod" });

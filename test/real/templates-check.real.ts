@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { BUILT_IN_TEMPLATES } from "../../controller/cli/release.ts";
 import { scratchDirectory } from "../support/git.ts";
 import { testPrograms } from "../support/programs.ts";
@@ -55,4 +55,16 @@ test("aws/eks-pool refuses the role of a managed node group", async () => {
     code: 1,
     stdout: expect.stringContaining("is also that of the managed node group legacy-workers"),
   });
+});
+
+test("aws/eks-pool refuses a customer-managed default key until it is named", async () => {
+  const { Arn } = (await moto.call("kms", "create_key")).KeyMetadata;
+  await moto.call("ec2", "modify_ebs_default_kms_key_id", { KmsKeyId: Arn });
+  onTestFinished(() => moto.call("ec2", "modify_ebs_default_kms_key_id", { KmsKeyId: "" }));
+  const inputs = { ami: moto.images[0], ...moto.eksInputs };
+  expect(await runCheck("aws/eks-pool", { inputs })).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("AWSServiceRoleForAutoScaling"),
+  });
+  await check("aws/eks-pool", { inputs: { ...inputs, kms_key: Arn } });
 });

@@ -83,3 +83,13 @@ test("the repool variable has only the labels that a kubelet may set", () => {
     shared: {},
   });
 });
+
+test("a template with an inventory also gets the labels that repool itself puts on nodes", () => {
+  const labels = { "node-role.kubernetes.io/web": "" };
+  const facts = { cluster: "prod", pool: "web", generation: "web-k3f2a", machines: [], labels, taints: [] };
+  expect(repoolVariable({ ...facts, owner: "c4ec" })).toEqual({
+    ...(repoolVariable(facts) as object),
+    owner: "c4ec",
+    node_labels: { ...labels, "repool.dev/pool": "web", "repool.dev/generation": "web-k3f2a" },
+  });
+});

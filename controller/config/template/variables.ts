@@ -38,6 +38,7 @@ const KUBELET_LABELS = [
 export function repoolVariable(facts: GenerationFacts): Json {
   const { cluster, pool, generation, machines, labels, taints, bounds, shared = {}, owner } = facts;
   const allowed = Object.entries(labels).filter(([key]) => kubeletMaySet(key));
+  const own = { [POOL_LABEL]: pool, [GENERATION_LABEL]: generation };
   return {
     cluster,
     pool,
@@ -48,10 +49,12 @@ export function repoolVariable(facts: GenerationFacts): Json {
     machines: machines.map(({ name }) => name),
     slots: Object.fromEntries(machines.map(({ name, slot }) => [name, slot])),
     ordinals: Object.fromEntries(machines.map(({ name, ordinal }) => [name, ordinal])),
-    labels: { ...Object.fromEntries(allowed), [POOL_LABEL]: pool, [GENERATION_LABEL]: generation },
+    labels: { ...Object.fromEntries(allowed), ...own },
     taints: taints.map(({ key, value, effect }) => ({ key, value, effect })),
     shared,
-    ...(owner !== undefined && { owner }),
+    // A pinned template may use the whole variable, and then a new field would roll its pool. None that predates these
+    // two fields has an inventory.
+    ...(owner !== undefined && { owner, node_labels: { ...labels, ...own } }),
   };
 }
 

@@ -1,5 +1,7 @@
-"""moto's server, whose tagging API here also lists launch templates, as that of AWS does."""
+"""moto's server. As on AWS, its tagging API here also lists launch templates, and EC2 tells the default EBS key."""
 
+from moto.ec2.responses.elastic_block_store import ElasticBlockStore
+from moto.kms import kms_backends
 from moto.resourcegroupstaggingapi.models import ResourceGroupsTaggingAPIBackend as Backend
 from moto.server import main
 
@@ -19,5 +21,14 @@ def resources(self, tag_filters=None, resource_type_filters=None):
             }
 
 
+def get_ebs_default_kms_key_id(self):
+    key, alias = self.ec2_backend.default_kms_key_id, "alias/aws/ebs"
+    kms = kms_backends[self.current_account][self.region]
+    if kms.alias_exists(alias):
+        kms.describe_key(alias).key_manager = "AWS"
+    return f"<GetEbsDefaultKmsKeyIdResponse><kmsKeyId>{key or alias}</kmsKeyId></GetEbsDefaultKmsKeyIdResponse>"
+
+
 Backend._get_resources_generator = resources
+ElasticBlockStore.get_ebs_default_kms_key_id = get_ebs_default_kms_key_id
 main()

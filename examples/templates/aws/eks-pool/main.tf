@@ -36,6 +36,16 @@ data "aws_eks_node_group" "managed" {
   node_group_name = each.key
 }
 
+data "aws_ebs_default_kms_key" "this" {
+  count = var.kms_key == null ? 1 : 0
+}
+
+# An account that has never chosen a key answers with this alias, which may have no key yet.
+data "aws_kms_key" "default" {
+  for_each = setsubtract(data.aws_ebs_default_kms_key.this[*].key_arn, ["alias/aws/ebs"])
+  key_id   = each.key
+}
+
 locals {
   name    = "${var.repool.cluster}-${var.repool.name}"
   cluster = data.aws_eks_cluster.this
@@ -46,6 +56,8 @@ locals {
     for name, group in data.aws_eks_node_group.managed : name
     if basename(group.node_role_arn) == data.aws_iam_instance_profile.nodes.role_name
   ]
+
+  unconfirmed_keys = [for key in data.aws_kms_key.default : key.arn if key.key_manager == "CUSTOMER"]
 
   tags = merge(var.tags, {
     "repool.dev/cluster"    = var.repool.cluster
@@ -58,7 +70,7 @@ locals {
   # The cluster autoscaler finds the group by the first two. The rest tell it what an empty group's nodes would be.
   autoscaler_tags = merge(
     { enabled = "true", (var.eks_cluster) = "owned" },
-    { for key, value in var.repool.labels : "node-template/label/${key}" => value },
+    { for key, value in var.repool.node_labels : "node-template/label/${key}" => value },
     [for taint in var.repool.taints : { "node-template/taint/${taint.key}" = "${taint.value}:${taint.effect}" }]...
   )
 
@@ -117,6 +129,7 @@ resource "aws_launch_template" "nodes" {
       volume_type           = "gp3"
       volume_size           = var.disk_gb
       encrypted             = true
+      kms_key_id            = var.kms_key
       delete_on_termination = true
     }
   }
@@ -138,6 +151,12 @@ resource "aws_launch_template" "nodes" {
     precondition {
       condition     = length(local.groups_sharing_role) == 0
       error_message = "The role ${data.aws_iam_instance_profile.nodes.role_name} is also that of the managed node group ${join(", ", local.groups_sharing_role)}. Deleting that group could cut this pool's nodes off from the cluster. Set instance_profile to one with a role of its own, and give that role an access entry of type EC2_LINUX."
+    }
+
+    # Auto Scaling would accept the group and end each instance at launch. No data source shows a key's policy.
+    precondition {
+      condition     = length(local.unconfirmed_keys) == 0
+      error_message = "The account's default EBS key, ${join("", local.unconfirmed_keys)}, is customer managed, and Auto Scaling can launch no instance with it unless it is allowed to. In the key's policy, let the role AWSServiceRoleForAutoScaling use the key and create grants on it, and then set kms_key to that ARN."
     }
   }
 }

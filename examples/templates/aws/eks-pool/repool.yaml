@@ -11,6 +11,7 @@ inputs:
     security_group_ids: { type: array, items: { type: string, pattern: '^sg-' } }
     instance_type: { type: string }
     disk_gb: { type: integer, minimum: 20 }
+    kms_key: { type: string, pattern: '^(arn:|alias/)' }
     metadata_hop_limit: { type: integer, minimum: 1, maximum: 64 }
     kubelet_args: { type: object, additionalProperties: { type: string } }
     tags: { type: object, additionalProperties: { type: string } }

@@ -1,15 +1,16 @@
 variable "repool" {
   description = "Set by repool."
   type = object({
-    cluster  = string
-    pool     = string
-    name     = string
-    owner    = string
-    size     = number
-    min_size = number
-    max_size = number
-    labels   = map(string)
-    taints   = list(object({ key = string, value = string, effect = string }))
+    cluster     = string
+    pool        = string
+    name        = string
+    owner       = string
+    size        = number
+    min_size    = number
+    max_size    = number
+    labels      = map(string)
+    node_labels = map(string)
+    taints      = list(object({ key = string, value = string, effect = string }))
   })
 }
 
@@ -54,6 +55,12 @@ variable "disk_gb" {
   description = "The size of the root disk."
   type        = number
   default     = 50
+}
+
+variable "kms_key" {
+  description = "The ARN of the key for the disks. It is required if the account's default EBS key is customer managed."
+  type        = string
+  default     = null
 }
 
 variable "metadata_hop_limit" {

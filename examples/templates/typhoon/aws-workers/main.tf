@@ -30,7 +30,7 @@ module "workers" {
   name         = var.repool.name
   worker_count = var.repool.size
   node_labels  = [for key, value in var.repool.labels : "${key}=${value}"]
-  node_taints  = [for taint in var.repool.taints : "${taint.key}=${taint.value}:${taint.effect}"]
+  node_taints  = local.node_taints
 
   vpc_id             = var.vpc_id
   subnet_ids         = var.subnet_ids
