@@ -12,6 +12,8 @@ import { forecastVersions, needsServers } from "../../policy/versions/forecast.t
 /** They are asked only if a change concerns the Kubernetes version. */
 export type ServerInfo = Pick<Cluster, "readServerVersions" | "readDeprecatedApis">;
 
+const FROM_GIT_ALONE = "If the base commit does not show what runs, plan with --preflight.";
+
 type VersionPreview = {
   cluster: string;
   base: Desired;
@@ -74,7 +76,7 @@ export async function previewVersions(preview: VersionPreview, plan: Plan): Prom
     const manifest = record
       ? listedPool(head, cluster, record.name)
       : head.clusters.find(({ name }) => name === cluster);
-    return { ...manifest?.at, message };
+    return { ...manifest?.at, message: seen ? message : `${message} ${FROM_GIT_ALONE}` };
   });
   // Every pool that takes the Cluster's version has the same objection.
   plan.problems.push(...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values());

@@ -124,8 +124,9 @@ function nextUpdate(stack: Stack, generation: StackGeneration): NextTask {
   const destructive = generation.phase === "Pending" || spec.destructiveChanges === "InPlace";
   if (record.destructiveChanges?.attempt === attempt && !destructive) return {};
   const wait = awaitVersionOfStack(stack) ?? awaitUpdate(stack, generation);
+  // The API servers are asked again after each try. That must not start the count of failures afresh.
   return wait
-    ? { conditions: [wait] }
+    ? { conditions: [wait], isUndecided: wait.type === "Transient" }
     : { task: { kind: "update", fingerprint: fingerprints[0], spec, template, destructive } };
 }
 

@@ -47,8 +47,10 @@ function serversIn({ before, records, seen }: VersionScene): Servers {
   const controlPlane = records.filter(runsControlPlane);
   const recorded = runningInRecords(controlPlane);
   if (seen) return { observed: observedServers(seen.answers, seen.nodes.filter(isControlPlane)), recorded };
-  const who = "the Cluster, going by the base commit alone,";
-  return { observed: [], recorded: recorded.length === 0 && before ? [{ who, version: before }] : recorded };
+  return {
+    observed: [],
+    recorded: recorded.length === 0 && before ? [{ who: "the Cluster", version: before }] : recorded,
+  };
 }
 
 /** For a control plane that someone else upgrades. Workers may stay behind it, so only lowering the version is a downgrade. */
