@@ -15,6 +15,7 @@ const ENVIRONMENTS = {
   aws: ["terraform-provider-aws=6.46.0"],
   moto: ["moto=5.1.22", "flask", "flask-cors"],
   postgres: ["postgresql=17.10"],
+  olderServer: ["kubernetes-server=1.33.4"],
   olderTofu: ["opentofu=1.9.1"],
   age: ["age=1.3.1"],
   etcdctl: ["etcd=3.4.16"],

@@ -34,7 +34,7 @@ export async function startMoto() {
   const directory = await mkdtemp(join(tmpdir(), "repool-moto-"));
   const python = join(condaPrefix("moto"), "bin", "python");
   const env = { ...AWS_ENV, AWS_DEFAULT_REGION: REGION, HOME: directory };
-  const args = [SERVER, "--host", "127.0.0.1", "--port", PORT];
+  const args = ["-B", SERVER, "--host", "127.0.0.1", "--port", PORT];
   const server = startChild(python, args, { cwd: directory, env, logFile: join(directory, "log") });
   await eventually(() => fetch(`${AWS_ENV.AWS_ENDPOINT_URL}/moto-api/`).catch(() => false), server.logTail);
 

@@ -2,6 +2,7 @@
 
 from moto.ec2.responses.elastic_block_store import ElasticBlockStore
 from moto.kms import kms_backends
+import eks
 from moto.resourcegroupstaggingapi.models import ResourceGroupsTaggingAPIBackend as Backend
 from moto.server import main
 

@@ -96,7 +96,7 @@ locals {
 
 resource "aws_launch_template" "nodes" {
   name_prefix            = "${local.name}-"
-  image_id               = var.ami
+  image_id               = local.image_id
   instance_type          = var.instance_type
   vpc_security_group_ids = coalescelist(var.security_group_ids, [local.cluster.vpc_config[0].cluster_security_group_id])
 
@@ -144,8 +144,22 @@ resource "aws_launch_template" "nodes" {
   }
 
   lifecycle {
-    # A generation never changes these, and moto, which tests this template, reports one more than was asked for.
-    ignore_changes = [tag_specifications]
+    ignore_changes = [
+      # A generation keeps its image when AWS recommends another.
+      image_id,
+      # A generation never changes these, and moto, which tests this template, reports one more than was asked for.
+      tag_specifications,
+    ]
+
+    precondition {
+      condition     = var.ami != null || var.kubernetes_version != null
+      error_message = "The pool has no image. Set the Cluster's spec.kubernetesVersion, or the input ami."
+    }
+
+    precondition {
+      condition     = !local.image_is_amiss
+      error_message = "The ami is an image of another Kubernetes version than the pool is to have. Remove it, choose one that fits, or give the pool the image's kubernetes_version."
+    }
 
     # With the last managed group that uses a role, EKS removes the role from aws-auth, and Terraform often the role itself.
     precondition {

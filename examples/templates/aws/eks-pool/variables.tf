@@ -24,9 +24,22 @@ variable "eks_cluster" {
   type        = string
 }
 
-variable "ami" {
-  description = "An EKS-optimized Amazon Linux 2023 image. It decides the Kubernetes version."
+variable "kubernetes_version" {
+  description = "Such as 1.34. By default, the Cluster's kubernetesVersion."
   type        = string
+  default     = null
+}
+
+variable "ami" {
+  description = "An EKS-optimized Amazon Linux 2023 image. By default, the one that AWS recommends for the version."
+  type        = string
+  default     = null
+}
+
+variable "ami_type" {
+  description = "Which of the recommended images to take, without an ami."
+  type        = string
+  default     = "x86_64/standard"
 }
 
 variable "subnet_ids" {
