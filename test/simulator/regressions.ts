@@ -4,6 +4,8 @@ export const REGRESSIONS: Record<string, string> = {
     '{"seed":350,"standby":true,"windows":true,"pools":[{"name":"db","unit":"machine","count":1}],"apps":[],"steps":[{"at":45,"do":"roll","pool":"db"},{"at":64,"do":"trap","mishap":"pauseAfter","on":"readRecord","skip":1,"seconds":70}]}',
   "a leader that wakes after a discard leaves no new state":
     '{"seed":1628,"standby":true,"pools":[{"name":"web","unit":"machine","count":1}],"apps":[],"steps":[{"at":45,"do":"spoil","pool":"web","flaw":"never-joins"},{"at":58,"do":"trap","mishap":"pauseAfter","on":"effect","skip":2,"seconds":200},{"at":97,"do":"scale","pool":"web","count":1}]}',
+  "workers do not wait for the old generation of a stack that waits for them":
+    '{"seed":451,"stack":"BlueGreen","pools":[{"name":"web","unit":"group","count":1}],"apps":[],"steps":[{"at":45,"do":"rewire"},{"at":45,"do":"setVersion","minors":1}],"inventory":true,"upgrades":{"by":"stack"}}',
   "going back, old nodes reopen before new ones are cordoned":
     '{"seed":235,"pools":[{"name":"web","unit":"machine","maxSurge":1,"maxUnavailable":1,"count":3}],"apps":[{"name":"pair","kind":"StatefulSet","replicas":2}],"steps":[{"at":45,"do":"spoil","pool":"web","flaw":"pods-fail"},{"at":56,"do":"trap","mishap":"loseReply","on":"effect","skip":6,"seconds":200}]}',
   "an autoscaled group grows when its predecessor does":

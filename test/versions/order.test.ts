@@ -31,12 +31,16 @@ test("without the field nothing is checked, and a template that takes no version
   expect([asked, story.record("plain").accepted.spec.inputs]).toEqual([[], {}]);
 });
 
-test("a typo in the Cluster's manifest does not take the version away", async () => {
+test("a Cluster's manifest that has a typo, or loses its version, does not leave pools to their template's default", async () => {
   const story = new Upgrade().at("1.33.0");
   await story.push({ web: POOL });
   const { accepted } = story.record("web");
   await story.at("1.33.x").push({});
   expect(story.record("web").accepted).toEqual(accepted);
+  await story.at(undefined).push({});
+  expect(story.says("web")).toMatch(/^Invalid ManifestInvalid: .*no longer has a kubernetesVersion/);
+  expect(await story.push({ web: own("1.33.0") })).toEqual(["web is Ready"]);
+  expect(story.record("web").accepted.versionFrom).toBeUndefined();
 });
 
 test("the stack goes first, then the pools that follow, and a pool with its own version stays", async () => {

@@ -19,7 +19,8 @@ export function versionsOf(record: AnyRecord): KubernetesVersion[] {
     accepted?.fingerprints.includes(conditions.PartiallyApplied?.updatingTo ?? ""),
   );
   return [
-    ...generations.map(({ phase, spec }) => (phase === "Provisioned" ? spec : undefined)),
+    // An earlier generation stays until its users have left it, so they must not wait for it to go.
+    generations.findLast(({ phase }) => phase === "Provisioned")?.spec,
     operation?.task.kind === "update" ? operation.task.spec : undefined,
     isUnfinished ? accepted?.spec : undefined,
   ].flatMap((spec) => versionIn(spec) ?? []);

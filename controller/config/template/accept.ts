@@ -32,7 +32,8 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
   const pinning = choosePin(pool.spec.template, pool.template, previous?.template);
   if (pinning.kind === "invalid") return pinning;
   const { pin } = pinning;
-  const { spec, versionFrom } = withClusterVersion(pool.spec, pin.contract, desired, previous);
+  const { spec, versionFrom, problem } = withClusterVersion(pool.spec, pin.contract, desired, previous);
+  if (problem) return invalid("ManifestInvalid", `${file}: ${problem}`);
   const missed = missedBy(pool.template, pin, spec);
   // Machines that were built without the file stay and can be scaled, but no new ones are accepted.
   if (missed && !previous?.fingerprints.includes(fingerprint(spec, pin.content)))
@@ -50,7 +51,7 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
   }
   const problems = inputProblems(spec, pin.contract);
   if (problems.length > 0) {
-    if (versionFrom === "Cluster" && problems.some((problem) => problem.includes(VERSION_VARIABLE)))
+    if (versionFrom === "Cluster" && problems.some((each) => each.includes(VERSION_VARIABLE)))
       problems.push(`inputs.${VERSION_VARIABLE} is the Cluster's spec.kubernetesVersion`);
     const heading = `${file} does not fit the template "${pin.path}" at ${pin.ref}:`;
     return invalid("TemplateInvalid", `${heading}\n${listSome(problems, "\n")}${notice ? `\n${notice.message}` : ""}`);

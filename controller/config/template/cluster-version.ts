@@ -4,7 +4,7 @@ import type { Contract } from "../../api/config/template.ts";
 import { VERSION_VARIABLE } from "../../api/names.ts";
 import { ENV_PREFIX } from "./inputs.ts";
 
-type Versioned = Pick<Accepted, "spec" | "versionFrom">;
+type Versioned = Pick<Accepted, "spec" | "versionFrom"> & { problem?: string };
 
 function setsVersion({ inputs, secretInputs, env }: NodePoolSpec): boolean {
   return (
@@ -26,7 +26,11 @@ export function withClusterVersion(
   const before = previous?.spec.inputs[VERSION_VARIABLE];
   // A typo in the Cluster's manifest must not take the version away, and so put the template's default in its place.
   const version = cluster?.kind === "valid" ? cluster.spec.kubernetesVersion : previous?.versionFrom && before;
-  if (version === undefined) return { spec };
+  if (version === undefined) {
+    // The template's default could be any version, and nothing would check it.
+    const problem = `its Cluster no longer has a kubernetesVersion. Put that back, or set inputs.${VERSION_VARIABLE}`;
+    return previous?.versionFrom === "Cluster" && !setsVersion(spec) ? { spec, problem } : { spec };
+  }
   if (setsVersion(spec)) return { spec, versionFrom: "Manifest" };
   // In `inputs`, 1.34 was a number. The same version as text would be another fingerprint.
   const value = typeof before === "number" && String(before) === version ? before : version;
