@@ -64,7 +64,7 @@ export const SKEW_MUTANTS: Mutant[] = [
     file: "policy/versions/skew.ts",
     find: "newer = [...observed, ...recorded]",
     replace: "newer = recorded",
-    scenario: upgrading(BY_STACK, { at: 45, do: "engine", end: "fails", after: 1 }, push(45, 1), push(47, -1)),
+    scenario: upgrading(BY_STACK, { at: 45, do: "engine", end: "fails", after: 1 }, push(45, 1), push(52, -1)),
   },
   {
     name: "the control plane leaves a kubelet behind",
