@@ -57,6 +57,8 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
     watch: (onChange, signal): Promise<void> => watches.start(onChange, signal),
     isSynced: (): boolean => watches.isSynced(),
     view: (): ClusterView | undefined => watches.view(),
+    readServerVersions: (): Promise<string[]> => readServerVersions(api),
+    readDeprecatedApis: (): Promise<DeprecatedApi[]> => readDeprecatedApis(api),
     async readNodes(generation): Promise<NodeView[]> {
       const labelSelector = generation && `${GENERATION_LABEL}=${generation}`;
       return (await list(api, { path: NODES, labelSelector }, toNodeView)).items;
@@ -74,8 +76,6 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
       return value;
     },
     readAuthority: (): Promise<Authority> => readAuthority(api),
-    readServerVersions: (): Promise<string[]> => readServerVersions(api),
-    readDeprecatedApis: (): Promise<DeprecatedApi[]> => readDeprecatedApis(api),
     async deleteNode(node): Promise<void> {
       await deleteNode(api, node);
       await nodes.refresh(node.name);

@@ -125,6 +125,10 @@ export interface Cluster {
   isSynced(): boolean;
   /** Undefined while any watch is out of sync. */
   view(): ClusterView | undefined;
+  /** Each version with which an API server answers. Behind a load balancer, it may miss a member. */
+  readServerVersions(): Promise<string[]>;
+  /** From the API servers' metrics. */
+  readDeprecatedApis(): Promise<DeprecatedApi[]>;
 
   // These go straight to the API server, for the pre-destroy check.
   /** Those with the generation's label, or with no generation all. */
@@ -137,10 +141,6 @@ export interface Cluster {
   readSecret(key: SecretKey): Promise<string>;
   /** The CA that kubeadm's discovery would see. */
   readAuthority(): Promise<Authority>;
-  /** Each version with which an API server answers. Behind a load balancer, it may miss a member. */
-  readServerVersions(): Promise<string[]>;
-  /** From the API servers' metrics. */
-  readDeprecatedApis(): Promise<DeprecatedApi[]>;
 
   /** By UID, with its lease. A Node that is gone is no error. */
   deleteNode(node: NodeView): Promise<void>;

@@ -18,10 +18,10 @@ export type Resource = {
   /** Undefined if it cannot be told for sure. */
   identity: ResourceId | undefined;
   at: Position;
+  version?: WrittenVersion;
   references?: Reference[];
   /** Set only for a Cluster that fits the schema: in any other, the field may be there but misspelt. */
   lacksPrometheus?: boolean;
-  version?: WrittenVersion;
   spec?: Json;
   problems: Problem[];
 };
@@ -80,9 +80,9 @@ function check(manifest: Value, validators: Validators): Resource {
   return {
     identity: identify(manifest),
     at: manifest.at,
+    version: writtenVersion(kind, valueAt(manifest, "spec")),
     references: kind === "Cluster" ? [] : referencesIn(valueAt(manifest, "spec")),
     lacksPrometheus: kind === "Cluster" && problems.length === 0 && !valueAt(manifest, "spec", "prometheus"),
-    version: writtenVersion(kind, valueAt(manifest, "spec")),
     spec: (data as { spec?: Json }).spec,
     problems: [...problems, ...SPEC_RULES[kind].flatMap((rule) => rule(valueAt(manifest, "spec")))],
   };

@@ -1,4 +1,4 @@
-import type { ApiServers } from "../../api/cluster/api-servers.ts";
+import type { ServerVersions } from "../../api/cluster/api-servers.ts";
 import type { Cluster } from "../../api/ports/cluster.ts";
 import { messageOf } from "../../base/failure.ts";
 import { isSameJson } from "../../base/json.ts";
@@ -18,7 +18,7 @@ export type ApiServerPollOptions = {
 /** Polls the API servers for their versions, which no watch tells. It does so only while a pool needs to know. */
 export class ApiServerPoll {
   /** Undefined until the first answer. */
-  known: ApiServers | undefined;
+  known: ServerVersions | undefined;
   readonly #options: ApiServerPollOptions;
   #polls: string[][] = [];
   #failures = 0;

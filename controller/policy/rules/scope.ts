@@ -1,4 +1,4 @@
-import type { ApiServers } from "../../api/cluster/api-servers.ts";
+import type { ServerVersions } from "../../api/cluster/api-servers.ts";
 import { type ClusterView, EMPTY_VIEW } from "../../api/cluster/cluster-view.ts";
 import type { Accepted } from "../../api/config/desired.ts";
 import type { ClusterSpec } from "../../api/config/spec.generated.ts";
@@ -23,7 +23,7 @@ export type Context = {
   /** Undefined unless git shows a valid manifest for it. */
   cluster: ClusterSpec | undefined;
   /** Undefined until a rule has noted that it reads `API_SERVERS`, and they have answered. */
-  apiServers?: ApiServers;
+  apiServers?: ServerVersions;
   /** Worked out once for all pools, since that is slow. */
   window(): WindowState;
   /** For the pools that others come `after`, by `cluster/pool`. */

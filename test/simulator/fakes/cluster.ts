@@ -190,6 +190,8 @@ export function fakeCluster(world: World, host: Host, redactor: Redactor): Clust
     watch: (onChange, signal) => watches.start(onChange, signal),
     isSynced: () => watches.isSynced(),
     view: () => watches.view(),
+    readServerVersions: () => read("readServerVersions", () => world.apiServers.answers()),
+    readDeprecatedApis: () => read("readDeprecatedApis", () => []),
     readNodes: (generation) =>
       read("readNodes", () =>
         nodes.all().filter(({ labels }) => !generation || labels[GENERATION_LABEL] === generation),
@@ -258,8 +260,6 @@ export function fakeCluster(world: World, host: Host, redactor: Redactor): Clust
         return ACCEPTED;
       }),
     readAuthority: () => read("readAuthority", () => ({ caCert: "certificate", caCertHash: "sha256:0" })),
-    readServerVersions: () => read("readServerVersions", () => world.apiServers.answers()),
-    readDeprecatedApis: () => read("readDeprecatedApis", () => []),
     putToken: (token) =>
       act("putToken", token.generation, () => {
         const id = token.token.slice(0, 6);
