@@ -312,3 +312,8 @@ test("a node's heartbeat does not change its view", () => {
     conditions: [{ type: "KernelDeadlock", status: "False", since: Date.parse(minute(1)) }],
   });
 });
+
+test("a Node shows its kubelet's version once that has reported", () => {
+  const versionOf = (kubeletVersion: string) => toNodeView({ status: { nodeInfo: { kubeletVersion } } }).kubeletVersion;
+  expect([versionOf("v1.34.3+k3s1"), versionOf("")]).toEqual(["v1.34.3+k3s1", undefined]);
+});
