@@ -25,6 +25,7 @@ import {
   type Unit,
   type UnitPhase,
 } from "../../api/record/unit.ts";
+import { isDowngrade } from "../../api/record/versions.ts";
 import type { Phase, Reason, ReasonAndMessage } from "../../api/status.ts";
 import { sentence } from "../../base/text.ts";
 import { counted, named } from "../../base/words.ts";
@@ -184,6 +185,8 @@ function rollback(record: PoolRecord): Progress | undefined {
   const { rejection, rejectedChange, accepted } = record;
   const [target, outgoing] = [targetOf(record), outgoingOf(record)];
   if (rejection) {
+    // A control plane that may not go back stays half-way.
+    if (outgoing && isDowngrade(record, outgoing)) return failed(record, rejection);
     // The rollback is over, and the pool heals as ever.
     if (!outgoing && target?.served && !isGroup(target) && !target.conditions.ScaleUpBlocked) return undefined;
     const isRebuilding =
