@@ -5,7 +5,9 @@ import type { Scalable } from "./cluster/workloads.ts";
 import type { Resolution } from "./config/desired.ts";
 import type { PrometheusSpec } from "./config/spec.generated.ts";
 import type { ActionResult, GateJob, JoinToken, Publication, SeenPod } from "./ports/cluster.ts";
+import type { ControlPlaneView } from "./ports/control-plane.ts";
 import type { LostApply } from "./ports/engine.ts";
+import type { ControlPlaneAccess } from "./record/control-plane.ts";
 import type { GenerationName } from "./record/generation.ts";
 import type { FoundStray, Operation } from "./record/operation.ts";
 import type { Outputs } from "./record/outputs.ts";
@@ -28,6 +30,8 @@ export type OperationResult =
       strays?: FoundStray[];
       leaks?: string[];
       leavesStrays?: boolean;
+      /** The commit that holds a snapshot of etcd. */
+      commit?: string;
     }
   /** It did nothing, because its plan would delete or replace these. */
   | { kind: "destructive"; changes: string }
@@ -39,7 +43,7 @@ export type OperationResult =
   /** It did nothing, because it was no longer wanted. */
   | { kind: "abandoned" };
 
-/** A quick request to the API server or to Prometheus. Its state is found again by its `key`. */
+/** A quick request to the API server, Prometheus or etcd. Its state is found again by its `key`. */
 export type Action = { key: string } & (
   | { kind: "editNode"; node: NodeView; edit: NodeEdit }
   | { kind: "evict"; pod: SeenPod }
@@ -54,12 +58,14 @@ export type Action = { key: string } & (
   | { kind: "publish"; publication: Publication }
   | { kind: "unpublish"; owner: string }
   | { kind: "query"; server: PrometheusSpec; query: string; at?: Instant }
+  | { kind: "observeControlPlane"; access: ControlPlaneAccess }
 );
 
 /** These are kept in memory only: losing one costs a repeated request, and no more. */
 export type ActionState =
-  | { kind: "pending"; refusal: ActionRefusal | undefined }
-  | { kind: "done"; at: Instant; gone?: boolean; values?: number[] }
+  /** A control plane's last `view` stands while the next is being made. */
+  | { kind: "pending"; refusal: ActionRefusal | undefined; view?: ControlPlaneView }
+  | { kind: "done"; at: Instant; gone?: boolean; values?: number[]; view?: ControlPlaneView }
   | ActionRefusal;
 
 /** `refusals` counts those in a row. */

@@ -34,6 +34,9 @@ export const DISPOSABLE = "disposable";
 export const REMOVED_LABELS_ANNOTATION = "repool.dev/removed-labels";
 /** On a Deployment's pod template: the UID of the pod that repool restarted it to move. */
 export const RESTART_ANNOTATION = "repool.dev/restarted-for";
+/** On a control-plane Node that is about to leave etcd: asks its machine to stop the API server. */
+export const STOP_API_SERVER_ANNOTATION = "repool.dev/stop-api-server";
+
 /** On the old nodes that a rollout in waves has yet to reach. */
 export const OUTGOING_TAINT = "repool.dev/outgoing";
 

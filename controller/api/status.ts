@@ -22,6 +22,7 @@ export type Phase =
 export type Reason =
   | FailureCode
   | "Aborted"
+  | "ApiServerRunning"
   | "AsDesired"
   | "AwaitingApproval"
   | "AwaitingPromotion"
@@ -46,6 +47,7 @@ export type Reason =
   | "JoinTimedOut"
   | "LocalData"
   | "ManifestInvalid"
+  | "MemberLeaving"
   | "MetricUnavailable"
   | "MovingPods"
   | "NodesJoining"
@@ -58,6 +60,7 @@ export type Reason =
   | "StackInUse"
   | "Superseded"
   | "Suspended"
+  | "UnknownMembers"
   | "UnknownNodes"
   | "Updating"
   | "WorkloadUnhealthy";

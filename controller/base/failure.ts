@@ -42,6 +42,12 @@ export type FailureCode =
   /** The check just before a destroy found something that depends on the machines. */
   | "NotDrained"
   | "NodesNotReady"
+  /** No member of etcd answers, or etcd refused a request. */
+  | "EtcdUnavailable"
+  /** A step could cost etcd its quorum. */
+  | "QuorumAtRisk"
+  /** No snapshot of etcd could be stored. */
+  | "SnapshotFailed"
   /** Machines may be running that are in no state. */
   | "PossibleLeak"
   /** A record or snapshot is missing, damaged, too large, or from a newer release. */

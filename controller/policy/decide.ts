@@ -4,11 +4,12 @@ import { isDraining } from "../api/record/queries.ts";
 import type { AnyRecord } from "../api/record/record.ts";
 import { messageOf } from "../base/failure.ts";
 import { EVERYTHING } from "./cluster/reads.ts";
+import { CONTROL_PLANE } from "./control-plane/strategy.ts";
 import { notDraining, planDrain } from "./drain/drain.ts";
 import type { DrainResult } from "./drain/pool-drain.ts";
 import { heldUpPools, windowStateAt } from "./lifecycle/admission.ts";
 import { takeIn } from "./lifecycle/intake.ts";
-import { reconcileAfterDrain, reconcileBeforeDrain } from "./pool/reconcile.ts";
+import { reconcileAfterDrain, reconcileBeforeDrain, type Strategy, WORKERS } from "./pool/reconcile.ts";
 import { mayStart } from "./rules/actions.ts";
 import { RecordIndex, takesPartInDrain } from "./rules/record-index.ts";
 import { after, merge, type Result } from "./rules/result.ts";
@@ -27,6 +28,10 @@ type Draft = {
   result: Result<AnyRecord>;
   reads: Set<string>;
 };
+
+function strategyOf({ accepted }: Pool): Strategy {
+  return accepted.spec.role === "ControlPlane" ? CONTROL_PLANE : WORKERS;
+}
 
 function recordOf({ takenIn, result }: Draft): AnyRecord {
   return { ...takenIn, ...result.changes, conditions: [...(result.conditions ?? [])] } as AnyRecord;
@@ -95,7 +100,7 @@ export function decide(inputs: readonly ReconcileInput[], outside: Omit<Context,
 
   for (const draft of pools) {
     apply(draft, (pool: Pool) => {
-      const { result, stopped } = reconcileBeforeDrain(pool, draft.input);
+      const { result, stopped } = reconcileBeforeDrain(pool, draft.input, strategyOf(pool));
       if (stopped) draft.scope = undefined;
       return result;
     });
@@ -110,6 +115,7 @@ export function decide(inputs: readonly ReconcileInput[], outside: Omit<Context,
       draft,
       pool,
       busy: draft.input.busy === true,
+      awaitCapacity: strategyOf(pool).awaitCapacity,
       guard: (work: () => void): void => draft.scope && isolate(draft, work),
     };
   });
@@ -121,7 +127,9 @@ export function decide(inputs: readonly ReconcileInput[], outside: Omit<Context,
     for (const { draft } of members) stop(draft, error);
   }
   for (const draft of pools)
-    apply(draft, (pool: Pool) => reconcileAfterDrain(pool, drained.get(pool.record.name) ?? notDraining(pool)));
+    apply(draft, (pool: Pool) =>
+      reconcileAfterDrain(pool, drained.get(pool.record.name) ?? notDraining(pool), strategyOf(pool)),
+    );
 
   for (const draft of drafts)
     if (draft.takenIn.kind === "SharedStack") apply(draft, (stack: Stack) => reconcileStack(stack, draft.input));

@@ -1,6 +1,8 @@
 import { createHmac } from "node:crypto";
+import { pipeline } from "node:stream";
 import { promisify } from "node:util";
-import { gunzip, gzip } from "node:zlib";
+import { createGzip, gunzip, gzip } from "node:zlib";
+import type { Encrypter } from "age-encryption";
 import { Failure } from "../../base/failure.ts";
 
 const SECRET_KEY = /^AGE-SECRET-KEY-(PQ-)?1[0-9A-Z]{58}$/;
@@ -41,8 +43,7 @@ async function bytesOf(stream: ReadableStream<Uint8Array>): Promise<Buffer> {
   return Buffer.from(await new Response(stream).arrayBuffer());
 }
 
-/** Gives the function that compresses and encrypts. */
-export async function encrypterFor(key: string): Promise<(plain: Uint8Array) => Promise<Buffer>> {
+async function encrypterOf(key: string): Promise<Encrypter> {
   const age = await library();
   const encrypter = new age.Encrypter();
   // The library's own error quotes the key.
@@ -50,6 +51,19 @@ export async function encrypterFor(key: string): Promise<(plain: Uint8Array) => 
     throw new Failure("BackupUnreadable", "the backup key fails its checksum. Copy it again");
   });
   encrypter.addRecipient(recipient);
+  return encrypter;
+}
+
+/** Compresses and encrypts, holding only a little at a time. */
+export async function encryptStream(key: string, plain: AsyncIterable<Uint8Array>): Promise<AsyncIterable<Uint8Array>> {
+  // An error on either side ends the last stream with it.
+  const packed = pipeline(plain, createGzip(), () => undefined);
+  return (await encrypterOf(key)).encrypt(ReadableStream.from(packed));
+}
+
+/** Gives the function that compresses and encrypts. */
+export async function encrypterFor(key: string): Promise<(plain: Uint8Array) => Promise<Buffer>> {
+  const encrypter = await encrypterOf(key);
   return async (plain) => bytesOf(await encrypter.encrypt(ReadableStream.from(piecesOf(await promisify(gzip)(plain)))));
 }
 

@@ -15,6 +15,7 @@ import type { LooseCommits } from "../git/loose-commits.ts";
 import { type GitObject, gitObject, treeObject } from "../git/packs.ts";
 import { authenticate, decrypt, encrypterFor } from "./age.ts";
 import { createContentDecoder, encodeContent } from "./content.ts";
+import { saveEtcdSnapshot } from "./etcd-snapshot.ts";
 import { BACKUP_FORMAT, headerIn, messageFor } from "./header.ts";
 import type { BackupKeys } from "./keys.ts";
 
@@ -138,5 +139,7 @@ export function createBackups(commits: LooseCommits, keys: BackupKeys): Backups 
     return key && authenticate(key, "id");
   }
 
-  return { tip: commits.tip, open, draft, keyId };
+  const saveEtcd: Backups["saveEtcd"] = async (...what) => saveEtcdSnapshot(commits, await keys.ensure(), ...what);
+
+  return { tip: commits.tip, open, draft, keyId, saveEtcd };
 }

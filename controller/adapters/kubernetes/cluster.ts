@@ -11,6 +11,7 @@ import { createRecordReader, type RecordReader } from "../../api/record/read.ts"
 import { Failure, messageOf } from "../../base/failure.ts";
 import type { Clock } from "../../base/time.ts";
 import type { Environment } from "../os/process.ts";
+import { readApiServers, readCertificates } from "./actions/control-plane.ts";
 import { createJob, deleteJob } from "./actions/gate-jobs.ts";
 import { deleteToken, putToken, readAuthority } from "./actions/join-tokens.ts";
 import { deleteNode, editNode, NODES, readHeartbeats } from "./actions/nodes.ts";
@@ -72,6 +73,8 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
       return value;
     },
     readAuthority: (): Promise<Authority> => readAuthority(api),
+    readCertificates: (secret) => readCertificates(api, secret, redactor),
+    readApiServers: () => readApiServers(api),
     async deleteNode(node): Promise<void> {
       await deleteNode(api, node);
       await nodes.refresh(node.name);
@@ -89,7 +92,7 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
     unpublish: (owner): Promise<ActionResult> => unpublish(api, watches.of, name, owner),
     putToken(join): Promise<ActionResult> {
       redactor.add(join.token.slice(join.token.indexOf(".") + 1));
-      return putToken(api, name, join);
+      return putToken(api, name, join, redactor);
     },
     deleteToken: (id): Promise<ActionResult> => deleteToken(api, name, id),
     kubeconfig: (): string => api.kubeconfig(),

@@ -6,6 +6,9 @@ export type Defaults = { value?: Json; fields?: Record<string, Defaults>; items?
 
 export const POOL_DEFAULTS: Defaults = {
   "fields": {
+    "role": {
+      "value": "Worker"
+    },
     "template": {
       "fields": {
         "path": {
@@ -81,6 +84,9 @@ export const POOL_DEFAULTS: Defaults = {
         },
         "maxUnavailable": {
           "value": 0
+        },
+        "etcdSnapshot": {
+          "value": true
         },
         "gates": {
           "value": {},

@@ -98,6 +98,10 @@ export interface ClusterSpec {
        * The API server's URL, as new nodes reach it.
        */
       endpoint: string;
+      /**
+       * For a control-plane pool: the Secret in `repool-system` with the cluster's CAs and their keys, offered by `--allow-secrets`.
+       */
+      certificatesSecret?: string;
     };
   };
   /**
@@ -316,6 +320,10 @@ export interface RolloutSpec {
    */
   maxUnavailable: number | string;
   /**
+   * If false, a control-plane pool changes its members without first pushing an encrypted snapshot of etcd to git.
+   */
+  etcdSnapshot: boolean;
+  /**
    * How many nodes may lose pods at once, for storage that keeps its replicas on the nodes. By default all of them.
    */
   maxDrainingNodes?: number;
@@ -366,6 +374,10 @@ export interface NodePoolSpec {
    * The name of the Cluster that the nodes join.
    */
   cluster: string;
+  /**
+   * `ControlPlane` nodes each run etcd and an API server, and are replaced one at a time. It cannot change.
+   */
+  role: "Worker" | "ControlPlane";
   /**
    * How many nodes the pool has. Give either this or `autoscaling`.
    */

@@ -54,6 +54,8 @@ export interface Backups {
     header: BackupHeader,
     entries: readonly BackupEntry[],
   ): Promise<BackupDraft>;
+  /** Replaces what the ref holds with this snapshot of etcd, encrypted. Throws `SnapshotFailed` if it is too large. */
+  saveEtcd(ref: string, snapshot: AsyncIterable<Uint8Array>, takenAt: Instant): Promise<CommitId>;
 }
 
 /** A place that holds secret keys of age. `where` is for messages. */

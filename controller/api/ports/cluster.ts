@@ -8,6 +8,7 @@ import type { Json, SecretKey } from "../config/spec.generated.ts";
 import type { Outputs } from "../record/outputs.ts";
 import type { AnyRecord } from "../record/record.ts";
 import type { BackupMark, KeyRing, StoredBackupMark } from "./backup.ts";
+import type { ApiServers, Certificates } from "./control-plane.ts";
 import type { Backend, Snapshot } from "./engine.ts";
 import type { Journal } from "./journal.ts";
 
@@ -27,8 +28,13 @@ export type Publication = { owner: string; generation: string; digest: string; o
 /** The cluster's CA in PEM, and the `sha256:` hash of its public key. */
 export type Authority = { caCert: string; caCertHash: string };
 
-/** `token` is `id.secret`. */
-export type JoinToken = { token: string; generation: string; expiresAt: Instant };
+/** `token` is `id.secret`. A control plane's comes with the `certificates` of a Secret, encrypted with a key. */
+export type JoinToken = {
+  token: string;
+  generation: string;
+  expiresAt: Instant;
+  certificates?: { secret: string; key: string };
+};
 
 /** Who may act on a Cluster. No holder means that it was released. `wantedBy` is a replica that has asked for it. */
 export type Lease = { holder: string | undefined; wantedBy?: string; durationMs: number; renewedAt: Instant };
@@ -136,6 +142,9 @@ export interface Cluster {
   readSecret(key: SecretKey): Promise<string>;
   /** The CA that kubeadm's discovery would see. */
   readAuthority(): Promise<Authority>;
+  /** Throws `CredentialUnavailable`, naming what the Secret lacks. */
+  readCertificates(secret: string): Promise<Certificates>;
+  readApiServers(): Promise<ApiServers>;
 
   /** By UID, with its lease. A Node that is gone is no error. */
   deleteNode(node: NodeView): Promise<void>;
@@ -164,7 +173,7 @@ export interface Cluster {
   unpublish(owner: string): Promise<ActionResult>;
   /** A kubeadm bootstrap token. Never brings its expiry forward, and refuses a Secret that is not this generation's. */
   putToken(token: JoinToken): Promise<ActionResult>;
-  /** `gone` if this Cluster has no token of that id. */
+  /** With any certificates that came with it. `gone` if this Cluster has no token of that id. */
   deleteToken(id: string): Promise<ActionResult>;
 
   /** A self-contained kubeconfig for this cluster alone, for the engine's state backend. */

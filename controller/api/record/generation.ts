@@ -19,6 +19,8 @@ export type StackOutputs = Outputs & { generation: GenerationName };
 export type Join = {
   endpoint: string;
   token: string;
+  /** For a control plane: the key, in hexadecimal, of the certificates that are in the cluster beside the token. */
+  certificateKey?: string;
   /** Until when it may be valid in the cluster; null if it is known not to be there. */
   expiresAt: Instant | null;
   /** The cluster has it with that expiry. */
@@ -107,6 +109,8 @@ export type Generation = GenerationBase & {
   priorNotices?: string[] | null;
   /** A group cannot lose a machine by name, so it has grown by these in place of some that failed. */
   spares?: Machine[];
+  /** For a control plane: the machines that its last successful apply put in the cluster's endpoint. */
+  endpoint?: string[];
 };
 
 /** One build of a stack. Unlike a pool's, it is updated in place. */

@@ -4,8 +4,11 @@ import type { AcceptedSpec } from "../config/desired.ts";
 import type { Hash, TemplatePin } from "../config/template.ts";
 import type { Machine } from "./unit.ts";
 
-/** With `targeted`, a plan that would do more is cut down to the machines that come and go, instead of being refused. */
-export type Resize = { keep: Machine[]; remove: string[]; bounds: Bounds; targeted: boolean };
+/**
+ * With `targeted`, a plan that would do more is cut down to the machines that come and go, instead of being refused.
+ * Only a control plane has `endpoint`, the machines to which the cluster's endpoint is to lead.
+ */
+export type Resize = { keep: Machine[]; remove: string[]; bounds: Bounds; targeted: boolean; endpoint?: string[] };
 
 /** Slow work on one generation, done in the background. Each is safe to repeat. */
 export type Task =
@@ -18,6 +21,12 @@ export type Task =
   | { kind: "destroy"; requiredNodes: number }
   /** Deletes the Nodes of destroyed machines, once they have gone silent. */
   | { kind: "deleteNodes"; nodes: string[] }
+  /** Pushes a snapshot of etcd to git. If it is `optional`, a failure ends it too. */
+  | { kind: "snapshotEtcd"; optional: boolean }
+  /** Makes a learner a voter. Members are named by their ids. */
+  | { kind: "promoteMember"; member: string }
+  /** If it is the leader, the first healthy one of the `successors` takes over beforehand. */
+  | { kind: "removeMember"; member: string; successors: string[] }
   /** Destroys those of the record's strays that may be deleted. */
   | { kind: "deleteStrays" }
   /** Deletes the engine's state and the snapshot. */

@@ -3,6 +3,7 @@ import type { Accepted, SpecProblem } from "../config/desired.ts";
 import type { Hash } from "../config/template.ts";
 import type { KStatus, PoolStatus, ReasonAndMessage, StatusChange } from "../status.ts";
 import type { Condition } from "./conditions.ts";
+import type { ControlPlaneState } from "./control-plane.ts";
 import type { DrainState } from "./drain.ts";
 import type { Generation, GenerationName, StackGeneration } from "./generation.ts";
 import { isStack } from "./keys.ts";
@@ -94,6 +95,7 @@ export type PoolRecord = RecordBase & {
   stacksHash: Hash | null;
   drain: DrainState;
   promotion: PromotionState;
+  controlPlane?: ControlPlaneState;
 };
 
 export type StackRecord = RecordBase & {

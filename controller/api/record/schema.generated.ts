@@ -60,6 +60,9 @@ export const RECORD_SCHEMA: object = {
         "promotion": {
           "$ref": "#/definitions/PromotionState"
         },
+        "controlPlane": {
+          "$ref": "#/definitions/ControlPlaneState"
+        },
         "format": {
           "type": "number",
           "const": 2
@@ -397,6 +400,12 @@ export const RECORD_SCHEMA: object = {
             "$ref": "#/definitions/Machine"
           }
         },
+        "endpoint": {
+          "type": "array",
+          "items": {
+            "type": "string"
+          }
+        },
         "name": {
           "$ref": "#/definitions/GenerationName"
         },
@@ -591,6 +600,10 @@ export const RECORD_SCHEMA: object = {
         },
         {
           "type": "string",
+          "const": "ApiServerRunning"
+        },
+        {
+          "type": "string",
           "const": "AsDesired"
         },
         {
@@ -687,6 +700,10 @@ export const RECORD_SCHEMA: object = {
         },
         {
           "type": "string",
+          "const": "MemberLeaving"
+        },
+        {
+          "type": "string",
           "const": "MetricUnavailable"
         },
         {
@@ -732,6 +749,10 @@ export const RECORD_SCHEMA: object = {
         {
           "type": "string",
           "const": "Suspended"
+        },
+        {
+          "type": "string",
+          "const": "UnknownMembers"
         },
         {
           "type": "string",
@@ -827,6 +848,18 @@ export const RECORD_SCHEMA: object = {
         {
           "type": "string",
           "const": "NodesNotReady"
+        },
+        {
+          "type": "string",
+          "const": "EtcdUnavailable"
+        },
+        {
+          "type": "string",
+          "const": "QuorumAtRisk"
+        },
+        {
+          "type": "string",
+          "const": "SnapshotFailed"
         },
         {
           "type": "string",
@@ -1284,6 +1317,13 @@ export const RECORD_SCHEMA: object = {
         "cluster": {
           "type": "string"
         },
+        "role": {
+          "type": "string",
+          "enum": [
+            "Worker",
+            "ControlPlane"
+          ]
+        },
         "count": {
           "type": "number"
         },
@@ -1457,6 +1497,7 @@ export const RECORD_SCHEMA: object = {
         "healing",
         "inputs",
         "labels",
+        "role",
         "rollout",
         "secretInputs",
         "suspend",
@@ -1652,6 +1693,9 @@ export const RECORD_SCHEMA: object = {
             "string"
           ]
         },
+        "etcdSnapshot": {
+          "type": "boolean"
+        },
         "maxDrainingNodes": {
           "type": "number"
         },
@@ -1697,6 +1741,7 @@ export const RECORD_SCHEMA: object = {
         "canary",
         "maxSurge",
         "maxUnavailable",
+        "etcdSnapshot",
         "gates",
         "after"
       ],
@@ -1908,6 +1953,9 @@ export const RECORD_SCHEMA: object = {
         "token": {
           "type": "string"
         },
+        "certificateKey": {
+          "type": "string"
+        },
         "expiresAt": {
           "anyOf": [
             {
@@ -2008,6 +2056,9 @@ export const RECORD_SCHEMA: object = {
             "update",
             "destroy",
             "deleteNodes",
+            "snapshotEtcd",
+            "promoteMember",
+            "removeMember",
             "deleteStrays",
             "deleteState"
           ]
@@ -2358,6 +2409,91 @@ export const RECORD_SCHEMA: object = {
       ],
       "additionalProperties": false
     },
+    "ControlPlaneState": {
+      "type": "object",
+      "properties": {
+        "access": {
+          "$ref": "#/definitions/ControlPlaneAccess"
+        },
+        "memberNames": {
+          "type": "object",
+          "additionalProperties": {
+            "type": "string"
+          }
+        },
+        "departures": {
+          "type": "object",
+          "additionalProperties": {
+            "$ref": "#/definitions/Departure"
+          }
+        },
+        "snapshot": {
+          "type": "object",
+          "properties": {
+            "at": {
+              "$ref": "#/definitions/Instant"
+            },
+            "commit": {
+              "type": "string"
+            }
+          },
+          "required": [
+            "at"
+          ],
+          "additionalProperties": false
+        },
+        "changedAt": {
+          "$ref": "#/definitions/Instant"
+        }
+      },
+      "required": [
+        "access",
+        "memberNames",
+        "departures"
+      ],
+      "additionalProperties": false
+    },
+    "ControlPlaneAccess": {
+      "type": "object",
+      "properties": {
+        "endpoint": {
+          "type": "string"
+        },
+        "certificatesSecret": {
+          "type": "string"
+        }
+      },
+      "required": [
+        "endpoint",
+        "certificatesSecret"
+      ],
+      "additionalProperties": false
+    },
+    "Departure": {
+      "type": "object",
+      "properties": {
+        "stage": {
+          "type": "string",
+          "enum": [
+            "Decided",
+            "LeavingEndpoint",
+            "LeftEndpoint",
+            "StoppingApiServer"
+          ]
+        },
+        "since": {
+          "$ref": "#/definitions/Instant"
+        },
+        "fencedAt": {
+          "$ref": "#/definitions/Instant"
+        }
+      },
+      "required": [
+        "stage",
+        "since"
+      ],
+      "additionalProperties": false
+    },
     "Accepted": {
       "type": "object",
       "properties": {
@@ -2634,6 +2770,12 @@ export const RECORD_SCHEMA: object = {
             "targeted": {
               "type": "boolean"
             },
+            "endpoint": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              }
+            },
             "kind": {
               "type": "string",
               "const": "apply"
@@ -2672,6 +2814,12 @@ export const RECORD_SCHEMA: object = {
             },
             "targeted": {
               "type": "boolean"
+            },
+            "endpoint": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              }
             },
             "kind": {
               "type": "string",
@@ -2752,6 +2900,64 @@ export const RECORD_SCHEMA: object = {
           "required": [
             "kind",
             "nodes"
+          ],
+          "additionalProperties": false
+        },
+        {
+          "type": "object",
+          "properties": {
+            "kind": {
+              "type": "string",
+              "const": "snapshotEtcd"
+            },
+            "optional": {
+              "type": "boolean"
+            }
+          },
+          "required": [
+            "kind",
+            "optional"
+          ],
+          "additionalProperties": false
+        },
+        {
+          "type": "object",
+          "properties": {
+            "kind": {
+              "type": "string",
+              "const": "promoteMember"
+            },
+            "member": {
+              "type": "string"
+            }
+          },
+          "required": [
+            "kind",
+            "member"
+          ],
+          "additionalProperties": false
+        },
+        {
+          "type": "object",
+          "properties": {
+            "kind": {
+              "type": "string",
+              "const": "removeMember"
+            },
+            "member": {
+              "type": "string"
+            },
+            "successors": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              }
+            }
+          },
+          "required": [
+            "kind",
+            "member",
+            "successors"
           ],
           "additionalProperties": false
         },

@@ -12,7 +12,7 @@ export type PolicyRule = { apiGroups: string[]; resources: string[]; resourceNam
 export type Role = {
   name: string;
   namespace?: string;
-  when?: "jobs" | "joinTokens" | "metricsAuth";
+  when?: "jobs" | "joinTokens" | "controlPlane" | "metricsAuth";
   rules: PolicyRule[];
 };
 
@@ -31,6 +31,7 @@ export type ChartValues = {
   env: Texts;
   envFrom: object[];
   joinTokens: boolean;
+  controlPlane: boolean;
   metricsAuth: boolean;
   replicas: number;
   terminationGracePeriodSeconds: number;

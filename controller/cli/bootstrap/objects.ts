@@ -77,7 +77,7 @@ export function wantedObjects(values: ChartValues): ChartObject[] {
 /** The optional roles that these values turn off, with their bindings. */
 export function unwantedObjects(values: ChartValues): ChartObject[] {
   const off = ROLES.filter(({ when }) => when && !values[when]);
-  return wantedObjects({ ...values, jobs: true, joinTokens: true, metricsAuth: true }).filter(({ metadata }) =>
-    off.some(({ name, namespace }) => name === metadata.name && namespace === metadata.namespace),
+  return wantedObjects({ ...values, jobs: true, joinTokens: true, controlPlane: true, metricsAuth: true }).filter(
+    ({ metadata }) => off.some(({ name, namespace }) => name === metadata.name && namespace === metadata.namespace),
   );
 }

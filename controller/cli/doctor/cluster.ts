@@ -22,6 +22,7 @@ import type { Host } from "../wiring/host.ts";
 import { checkKnownCluster } from "../wiring/known-cluster.ts";
 import { wirePrometheus } from "../wiring/prometheus.ts";
 import { checkBackup } from "./backup.ts";
+import { checkControlPlane } from "./control-plane.ts";
 import type { CheckOutput, Diagnoses } from "./diagnosis.ts";
 import { checkPermissions } from "./permissions.ts";
 import { checkBackend, checkDefaultBackend } from "./state.ts";
@@ -74,7 +75,11 @@ async function checkAccess(
     `Kubernetes ${(await api.get<{ gitVersion: string }>("/version")).gitVersion} at ${new URL(api.server).host}`;
   if (!(await diagnoses.check(name, "connection", version))) return undefined;
   const right = await diagnoses.check(name, "uid", () => checkIdentity(name, spec, cluster, doctorContext));
-  const uses = { joinTokens: spec.join !== undefined, jobs: doctorContext.settings.jobs !== undefined };
+  const uses = {
+    joinTokens: spec.join !== undefined,
+    controlPlane: spec.join?.kubeadm.certificatesSecret !== undefined,
+    jobs: doctorContext.settings.jobs !== undefined,
+  };
   await diagnoses.check(name, "permissions", () => checkPermissions(api, uses));
   return right ? reached : undefined;
 }
@@ -126,6 +131,12 @@ export async function checkCluster(name: string, spec: ClusterSpec, doctorContex
   const { prometheus } = spec;
   if (reached && prometheus) {
     await diagnoses.check(name, "prometheus", () => checkQueries(prometheus, reached.cluster, doctorContext));
+  }
+
+  const { endpoint, certificatesSecret } = spec.join?.kubeadm ?? {};
+  if (reached && endpoint && certificatesSecret) {
+    const access = { endpoint: endpoint.replace(/\/$/, ""), certificatesSecret };
+    await diagnoses.check(name, "etcd", () => checkControlPlane(reached.cluster, access, doctorContext.settings));
   }
 
   /** Pools with the same engine and credentials would get the same answer. */

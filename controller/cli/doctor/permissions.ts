@@ -41,15 +41,19 @@ export async function hasNamespace(api: Api): Promise<boolean> {
 }
 
 /** Asks the API server about each verb of the chart's roles. */
-export async function checkPermissions(api: Api, uses: { joinTokens: boolean; jobs: boolean }): Promise<CheckOutput> {
+export async function checkPermissions(
+  api: Api,
+  uses: { joinTokens: boolean; controlPlane: boolean; jobs: boolean },
+): Promise<CheckOutput> {
   const needed = ROLES.filter(({ when }) => !when || (when !== "metricsAuth" && uses[when])).flatMap(permissionsOf);
   if (!(await hasNamespace(api))) needed.push({ verb: "create", group: "", resource: "namespaces" });
   const limit = pLimit(AT_ONCE);
   const allowed = await Promise.all(needed.map((permission) => limit(isAllowed, api, permission)));
   const lacking = needed.filter((_, index) => !allowed[index]);
   if (lacking.length === 0) return `has all ${needed.length} that it needs`;
-  const forJoining = lacking.some(({ namespace }) => namespace === "kube-system");
-  const remedy = `Bind the roles in docs/reference/clusters.md${forJoining ? "; in the chart, join.kubeadm needs joinTokens: true" : ""}`;
+  const forJoining = lacking.some(({ namespace, resource }) => namespace === "kube-system" && resource === "secrets");
+  const forControlPlane = lacking.some(({ resource }) => resource === "endpointslices");
+  const remedy = `Bind the roles in docs/reference/clusters.md${forJoining ? "; in the chart, join.kubeadm needs joinTokens: true" : ""}${forControlPlane ? "; in the chart, a control-plane pool needs controlPlane: true" : ""}`;
   // Rollouts work without Events.
   const result = lacking.every(({ resource }) => resource === "events") ? "warning" : "failed";
   return { result, message: `may not ${describe(lacking)}. ${remedy}` };

@@ -2,6 +2,7 @@ import { randomInt, randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join, posix } from "node:path";
+import { createControlPlanes } from "../../adapters/control-plane/control-plane.ts";
 import { LocalWatches } from "../../adapters/git/watch.ts";
 import { connectCluster, listRecords } from "../../adapters/kubernetes/cluster.ts";
 import { systemClock as clock } from "../../adapters/os/clock.ts";
@@ -45,6 +46,7 @@ function dependencies(settings: RunSettings, host: Host, engine: Engine, ended: 
   return {
     connect: async (name, connection): Promise<Cluster> =>
       connectCluster({ ...host, name, connection: offeredConnection(settings, connection), clock }),
+    connectControlPlane: createControlPlanes(clock),
     engine,
     withWorker: createWorkers(settings.workers),
     grants: wireGrants(settings, environment),

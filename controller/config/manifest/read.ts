@@ -66,6 +66,9 @@ function assemble(resources: Resource[], unreadable: Problem[]): ManifestSet {
     } else {
       const pool = toManifest<NodePoolSpec>(identity, copies);
       if (pool.kind === "valid") pool.spec = { ...pool.spec, template: normalizeTemplate(pool.spec.template) };
+      // The manifest may not say it, and all that counts machines needs to know.
+      if (pool.kind === "valid" && pool.spec.role === "ControlPlane")
+        pool.spec.rollout = { ...pool.spec.rollout, maxSurge: 1 };
       if (identity.kind === "SharedStack") {
         pool.name = stackKey(pool.name);
         if (pool.kind === "valid") pool.spec = withDefaults({ ...pool.spec, count: 0 });

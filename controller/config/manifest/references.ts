@@ -1,16 +1,25 @@
 import type { Position, Problem } from "../../api/config/manifest.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { problemAt, quote } from "./problem.ts";
+import { hasControlPlaneRole } from "./rules/control-plane.ts";
 import { fieldOf, isEmpty, itemsOf, scalarAt, type Value, valueAt } from "./yaml/value.ts";
 
 export type ResourceId =
   { kind: "Cluster"; name: string } | { kind: "NodePool" | "SharedStack"; name: string; cluster: string };
 
-/** Where one manifest names another. `metricsAt` is where a pool asks for its Cluster's Prometheus. */
-export type Reference = ResourceId & { at: Position; metricsAt?: Position };
+/**
+ * Where one manifest names another. `metricsAt` is where a pool asks for its Cluster's Prometheus, and `controlPlaneAt`
+ * where it asks to be its control plane.
+ */
+export type Reference = ResourceId & { at: Position; metricsAt?: Position; controlPlaneAt?: Position };
 
 /** A manifest's own name, if it can be told, and the names that it mentions. */
-type Referrer = { identity: ResourceId | undefined; references?: Reference[]; lacksPrometheus?: boolean };
+type Referrer = {
+  identity: ResourceId | undefined;
+  references?: Reference[];
+  lacksPrometheus?: boolean;
+  lacksCertificates?: boolean;
+};
 
 export function referencesIn(spec: Value | undefined): Reference[] {
   const own = scalarAt(spec, "cluster");
@@ -26,7 +35,8 @@ export function referencesIn(spec: Value | undefined): Reference[] {
   });
   const metrics = fieldOf(valueAt(spec, "rollout", "gates"), "metrics");
   const metricsAt = itemsOf(metrics?.value).length > 0 ? metrics?.at : undefined;
-  return [{ kind: "Cluster", name: own.text, at: own.at, metricsAt }, ...stacks, ...upstreams];
+  const controlPlaneAt = hasControlPlaneRole(spec) ? scalarAt(spec, "role")?.at : undefined;
+  return [{ kind: "Cluster", name: own.text, at: own.at, metricsAt, controlPlaneAt }, ...stacks, ...upstreams];
 }
 
 function scopeOf(identity: ResourceId): string {
@@ -47,6 +57,17 @@ function pathBetween(from: string, to: string, upstreams: ReadonlyMap<string, st
   const path: string[] = [];
   for (let pool: string | undefined = to; pool !== undefined; pool = cameFrom.get(pool)) path.unshift(pool);
   return path;
+}
+
+/** Why a pool cannot be that Cluster's control plane; undefined if it can. */
+function controlPlaneProblem(cluster: string, resources: readonly Referrer[]): string | undefined {
+  if (resources.some(({ identity, lacksCertificates }) => lacksCertificates && identity?.name === cluster))
+    return `a control-plane pool needs spec.join.kubeadm, with certificatesSecret, in the Cluster ${quote(cluster)}`;
+  const pools = resources.flatMap(({ identity, references = [] }) =>
+    identity && references.some(({ name, controlPlaneAt }) => controlPlaneAt && name === cluster) ? identity.name : [],
+  );
+  if (new Set(pools).size < 2) return undefined;
+  return `a Cluster has one etcd, and so one control-plane pool, but ${quote(cluster)} has ${pools.join(" and ")}`;
 }
 
 /** Finds names that lead nowhere, gates with no server to ask, and pools that would wait for each other for ever. */
@@ -79,7 +100,9 @@ export function referenceChecker(resources: readonly Referrer[]): (resource: Ref
 
   return ({ identity, references = [] }: Referrer): Problem[] =>
     references.flatMap((reference) => {
-      const { name, metricsAt } = reference;
+      const { name, metricsAt, controlPlaneAt } = reference;
+      const unfit = controlPlaneAt && controlPlaneProblem(name, resources);
+      if (unfit) return problemAt(controlPlaneAt, unfit);
       if (metricsAt && withoutPrometheus.has(name)) {
         const fix = `give the Cluster ${quote(name)} a spec.prometheus.url`;
         return problemAt(metricsAt, `spec.rollout.gates.metrics has no server to ask; ${fix}`);

@@ -20,6 +20,7 @@ export type Resource = {
   references?: Reference[];
   /** Set only for a Cluster that fits the schema: in any other, the field may be there but misspelt. */
   lacksPrometheus?: boolean;
+  lacksCertificates?: boolean;
   spec?: Json;
   problems: Problem[];
 };
@@ -80,6 +81,10 @@ function check(manifest: Value, validators: Validators): Resource {
     at: manifest.at,
     references: kind === "Cluster" ? [] : referencesIn(valueAt(manifest, "spec")),
     lacksPrometheus: kind === "Cluster" && problems.length === 0 && !valueAt(manifest, "spec", "prometheus"),
+    lacksCertificates:
+      kind === "Cluster" &&
+      problems.length === 0 &&
+      !valueAt(manifest, "spec", "join", "kubeadm", "certificatesSecret"),
     spec: (data as { spec?: Json }).spec,
     problems: [...problems, ...SPEC_RULES[kind].flatMap((rule) => rule(valueAt(manifest, "spec")))],
   };

@@ -141,6 +141,13 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
                     "minLength": 1,
                     "pattern": "^https://(\\[[0-9a-fA-F:]+\\]|[A-Za-z0-9.-]+)(:\\d{1,5})?/?$",
                     "patternErrorMessage": "must be a URL such as https://api.example.com:6443, with no path"
+                  },
+                  "certificatesSecret": {
+                    "description": "For a control-plane pool: the Secret in `repool-system` with the cluster's CAs and their keys, offered by `--allow-secrets`.",
+                    "type": "string",
+                    "maxLength": 253,
+                    "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$",
+                    "patternErrorMessage": "must be a Secret's name: lower-case letters, digits, \"-\" and \".\", with no namespace"
                   }
                 }
               }
@@ -390,6 +397,15 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
             "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
             "patternErrorMessage": "must be a DNS label: lower-case letters, digits and \"-\", starting and ending with a letter or digit",
             "description": "The name of the Cluster that the nodes join."
+          },
+          "role": {
+            "description": "`ControlPlane` nodes each run etcd and an API server, and are replaced one at a time. It cannot change.",
+            "type": "string",
+            "enum": [
+              "Worker",
+              "ControlPlane"
+            ],
+            "default": "Worker"
           },
           "count": {
             "description": "How many nodes the pool has. Give either this or `autoscaling`.",
@@ -791,6 +807,11 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
                 "patternErrorMessage": "must be a number of nodes, or a percentage such as 25%",
                 "description": "How many nodes may be out of service before their replacements are Ready. A percentage is rounded down, but to at least 1 if there is no surge.",
                 "default": 0
+              },
+              "etcdSnapshot": {
+                "description": "If false, a control-plane pool changes its members without first pushing an encrypted snapshot of etcd to git.",
+                "type": "boolean",
+                "default": true
               },
               "maxDrainingNodes": {
                 "description": "How many nodes may lose pods at once, for storage that keeps its replicas on the nodes. By default all of them.",

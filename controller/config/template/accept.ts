@@ -28,6 +28,10 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
 
   const { spec } = pool;
   const { file } = pool.at;
+  if (previous && previous.spec.role !== spec.role) {
+    const why = `its machines were built with the role ${previous.spec.role}. Put that back, and add another pool`;
+    return invalid("ManifestInvalid", `${file}: spec.role cannot change, because ${why}`);
+  }
   const pinning = choosePin(spec.template, pool.template, previous?.template);
   if (pinning.kind === "invalid") return pinning;
   const { pin } = pinning;

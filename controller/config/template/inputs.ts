@@ -1,13 +1,19 @@
 import { rollsInWaves } from "../../api/config/amount.ts";
 import type { NodePoolSpec } from "../../api/config/spec.generated.ts";
 import type { Contract } from "../../api/config/template.ts";
-import { RESERVED_VARIABLES } from "../../api/names.ts";
+import { JOIN_VARIABLE, RESERVED_VARIABLES } from "../../api/names.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { schemaViolations } from "./input-schema.ts";
 
 export const ENV_PREFIX = "TF_VAR_";
 
-function mismatches(spec: NodePoolSpec, unit: Contract["unit"]): string[] {
+function mismatches(spec: NodePoolSpec, { unit, variables }: Pick<Contract, "unit" | "variables">): string[] {
+  if (spec.role === "ControlPlane" && unit === "group")
+    return [
+      'etcd\'s members leave one by one, so a control plane needs a template with "unit: machine" in repool.yaml',
+    ];
+  if (spec.role === "ControlPlane" && !variables.some(({ name }) => name === JOIN_VARIABLE))
+    return [`the template does not declare "${JOIN_VARIABLE}", with which a machine joins the control plane`];
   if (unit === "group" && rollsInWaves(spec)) {
     const fix = 'remove rollout.maxSurge and maxUnavailable, or use a template whose repool.yaml says "unit: machine"';
     return [`the template makes one group, which can only be replaced whole, not in waves: ${fix}`];
@@ -46,7 +52,7 @@ export function inputProblems(spec: NodePoolSpec, { unit, variables, inputSchema
     ...unknown("inputs", plain),
     ...unknown("secretInputs", secret),
     ...missing,
-    ...mismatches(spec, unit),
+    ...mismatches(spec, { unit, variables }),
   ];
   // The schema would mostly repeat these in other words.
   if (problems.length > 0 || inputSchema === undefined) return problems;

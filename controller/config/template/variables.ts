@@ -2,6 +2,7 @@ import type { Labels } from "../../api/cluster/views.ts";
 import type { Bounds } from "../../api/config/amount.ts";
 import type { Json, Taint } from "../../api/config/spec.generated.ts";
 import { GENERATION_LABEL, POOL_LABEL } from "../../api/names.ts";
+import { endpointKey } from "../../api/record/control-plane.ts";
 
 export type GenerationFacts = {
   cluster: string;
@@ -16,6 +17,8 @@ export type GenerationFacts = {
   shared?: Record<string, Json>;
   /** Only for a template with an inventory, so that no other's variables change. */
   owner?: string;
+  /** Only for a control plane: the machines to which the cluster's endpoint is to lead. */
+  endpoint?: readonly string[];
 };
 
 // A kubelet refuses to start with any label in Kubernetes' own domains but these (k8s.io/kubelet, IsKubeletLabel).
@@ -36,7 +39,7 @@ const KUBELET_LABELS = [
 
 /** The value of a template's `repool` variable. */
 export function repoolVariable(facts: GenerationFacts): Json {
-  const { cluster, pool, generation, machines, labels, taints, bounds, shared = {}, owner } = facts;
+  const { cluster, pool, generation, machines, labels, taints, bounds, shared = {}, owner, endpoint } = facts;
   const allowed = Object.entries(labels).filter(([key]) => kubeletMaySet(key));
   return {
     cluster,
@@ -52,6 +55,10 @@ export function repoolVariable(facts: GenerationFacts): Json {
     taints: taints.map(({ key, value, effect }) => ({ key, value, effect })),
     shared,
     ...(owner !== undefined && { owner }),
+    ...(endpoint && {
+      role: "ControlPlane",
+      endpoint_machines: Object.fromEntries(endpoint.map((machine) => [endpointKey(machine), machine])),
+    }),
   };
 }
 

@@ -1,7 +1,13 @@
 import pLimit from "p-limit";
 import { type Action, type ActionState, refusalIn } from "../../api/decision.ts";
 import type { ActionResult, Cluster } from "../../api/ports/cluster.ts";
+import type { ControlPlaneView } from "../../api/ports/control-plane.ts";
 import type { Instant } from "../../base/time.ts";
+import {
+  type ControlPlaneSources,
+  certificatesRefusal,
+  observeControlPlane,
+} from "../operation/control-plane/connect.ts";
 import type { Dependencies } from "../runtime/dependencies.ts";
 import { type QuerySources, runQuery } from "./prometheus.ts";
 
@@ -14,7 +20,7 @@ const REMEMBER_MS = 30_000;
 const MOST_REPEATS = 20;
 const QUICK_MS = 1000;
 
-type Performed = ActionResult | { kind: "answered"; values: number[] };
+type Performed = ActionResult | { kind: "answered"; values: number[] } | { kind: "observed"; view: ControlPlaneView };
 
 function perform(sources: ActionsOptions, action: Action): Promise<Performed> {
   const { cluster } = sources;
@@ -35,8 +41,13 @@ function perform(sources: ActionsOptions, action: Action): Promise<Performed> {
       return cluster.createJob(action.job);
     case "deleteJob":
       return cluster.deleteJob(action.job);
-    case "putToken":
-      return cluster.putToken(action.token);
+    case "putToken": {
+      const { certificates } = action.token;
+      const message = certificates && certificatesRefusal(sources, certificates.secret);
+      return message ? Promise.resolve({ kind: "refused", by: "denied", message }) : cluster.putToken(action.token);
+    }
+    case "observeControlPlane":
+      return observeControlPlane(sources, action.access);
     case "deleteToken":
       return cluster.deleteToken(action.id);
     case "publish":
@@ -53,7 +64,7 @@ function perform(sources: ActionsOptions, action: Action): Promise<Performed> {
 /** `onChange` is called with the pool whose action has a new state. */
 export type ActionsOptions = {
   cluster: Cluster;
-  deps: QuerySources["deps"] & Pick<Dependencies, "clock">;
+  deps: QuerySources["deps"] & ControlPlaneSources["deps"] & Pick<Dependencies, "clock">;
   mayAct(): boolean;
   onChange(pool: string): void;
 };
@@ -74,7 +85,9 @@ export class Actions {
   /** Whether any, or any of that pool's, is being made for the first time. One that was refused may be retried for ever. */
   isBusy(pool?: string): boolean {
     const isOwn = (key: string): boolean => pool === undefined || this.#origins.get(key)?.pool === pool;
-    return [...this.states].some(([key, state]) => state.kind === "pending" && !state.refusal && isOwn(key));
+    return [...this.states].some(
+      ([key, state]) => state.kind === "pending" && !state.refusal && !state.view && isOwn(key),
+    );
   }
 
   /** It counts as pending at once, so that other pools allow for it, but is made only if its intent gets `stored`. */
@@ -82,12 +95,13 @@ export class Actions {
     const { deps, mayAct, onChange } = this.#options;
     const { clock } = deps;
     const { key } = action;
-    const isQuery = action.kind === "query";
+    const isQuery = action.kind === "query" || action.kind === "observeControlPlane";
     const before = this.states.get(key);
     const isRepeat = !isQuery && before?.kind === "done" && clock.now() - before.at < QUICK_MS;
     const repeats = isRepeat ? (this.#origins.get(key)?.repeats ?? 0) + 1 : 0;
     this.#origins.set(key, { pool, repeats });
-    this.states.set(key, { kind: "pending", refusal: refusalIn(before) });
+    const seen = before?.kind === "done" && before.view && { view: before.view };
+    this.states.set(key, { kind: "pending", refusal: refusalIn(before), ...seen });
 
     const request = async (): Promise<ActionState | undefined> => {
       if (!mayAct()) return before;
@@ -95,6 +109,7 @@ export class Actions {
       const result = repeats >= MOST_REPEATS ? undone : await perform(this.#options, action);
       const at = clock.now();
       if (result.kind === "answered") return { kind: "done", at, values: result.values };
+      if (result.kind === "observed") return { kind: "done", at, view: result.view };
       const refusals = (refusalIn(before)?.refusals ?? 0) + 1 + (result === undone ? MOST_REPEATS : 0);
       return result.kind === "refused"
         ? { ...result, at, refusals }

@@ -18,6 +18,7 @@ import {
   whyNotDrained,
 } from "../../policy/safety/pre-destroy-check.ts";
 import type { TaskContext } from "./context.ts";
+import { checkQuorum } from "./control-plane/check-quorum.ts";
 
 /**
  * Waits until enough of the nodes that stay have proved that they are alive. After an etcd restore, nodes look Ready
@@ -96,6 +97,7 @@ export async function isStillWanted(context: TaskContext, task: Task): Promise<b
     if (record.target !== null && task.requiredNodes > 0) await awaitSurvivors(context, task, record.target);
     await checkDrained(context, task, record, generation);
   }
+  await checkQuorum(context, task);
   const wanted = await isInRecord(context);
   // Last of all: a process can be paused in any wait, and wake with answers that were true long ago.
   await context.leader.confirm();

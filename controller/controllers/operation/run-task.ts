@@ -2,6 +2,7 @@ import type { OperationResult } from "../../api/decision.ts";
 import { isFailure, messageOf, reasonOf } from "../../base/failure.ts";
 import { shortened } from "../../base/text.ts";
 import type { TaskContext } from "./context.ts";
+import { changeMember, snapshotEtcd } from "./control-plane/members.ts";
 import { deleteNodes } from "./delete-nodes.ts";
 import { deleteState } from "./delete-state.ts";
 import type { EarlyPlan } from "./early-plans.ts";
@@ -27,6 +28,11 @@ async function perform(context: TaskContext, earlyPlan: EarlyPlan | undefined): 
       return inTurn(() => destroy(context, task, earlyPlan));
     case "deleteStrays":
       return inTurn(() => deleteStrays(context, task));
+    case "snapshotEtcd":
+      return snapshotEtcd(context, task.optional);
+    case "promoteMember":
+    case "removeMember":
+      return changeMember(context, task);
     case "deleteNodes":
       return deleteNodes(context, task.nodes);
     case "deleteState":

@@ -36,7 +36,8 @@ async function findModule({ cluster, desired, record, generation }: EngineContex
 async function joinVariable({ cluster, generation: { join } }: EngineContext): Promise<Variables> {
   if (!join) return {};
   const { caCert, caCertHash } = await cluster.readAuthority();
-  return { [JOIN_VARIABLE]: { endpoint: join.endpoint, token: join.token, ca_cert: caCert, ca_cert_hash: caCertHash } };
+  const given = { endpoint: join.endpoint, token: join.token, ca_cert: caCert, ca_cert_hash: caCertHash };
+  return { [JOIN_VARIABLE]: join.certificateKey ? { ...given, certificate_key: join.certificateKey } : given };
 }
 
 /** What a generation's first run starts from. */

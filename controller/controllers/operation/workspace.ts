@@ -2,7 +2,8 @@ import type { Bounds } from "../../api/config/amount.ts";
 import type { Json } from "../../api/config/spec.generated.ts";
 import { INVENTORY_VARIABLE, REPOOL_VARIABLE, SECRETS_VARIABLE } from "../../api/names.ts";
 import type { Snapshot, Workspace } from "../../api/ports/engine.ts";
-import { engineMachines, hasInventory } from "../../api/record/generation.ts";
+import { endpointMachines } from "../../api/record/control-plane.ts";
+import { engineMachines, hasInventory, unitsOf } from "../../api/record/generation.ts";
 import { nameOf } from "../../api/record/keys.ts";
 import { secretOutputs, sortedOutputs, type Variables } from "../../api/record/outputs.ts";
 import type { Machine } from "../../api/record/unit.ts";
@@ -27,9 +28,18 @@ export function variablesFor(
   const facts = { cluster: record.cluster, pool: nameOf(record.name), generation: name, machines, ...initialMetadata };
   // After a stack's update has failed, the snapshot has the new template and the record the old.
   const owner = hasInventory(generation) || INVENTORY_VARIABLE in variables ? record.owner : undefined;
+  const units = unitsOf(generation).filter((unit) => machines.some((machine) => machine.name === unit.name));
+  const endpoint =
+    "controlPlane" in record && record.controlPlane ? endpointMachines(record.controlPlane, units) : undefined;
   const ours = {
     [INVENTORY_VARIABLE]: false,
-    [REPOOL_VARIABLE]: repoolVariable({ ...facts, owner, bounds: bounds ?? undefined, shared: outputs("plain") }),
+    [REPOOL_VARIABLE]: repoolVariable({
+      ...facts,
+      owner,
+      endpoint,
+      bounds: bounds ?? undefined,
+      shared: outputs("plain"),
+    }),
     [SECRETS_VARIABLE]: outputs("sensitive"),
   };
   const declared = Object.entries(ours).filter(([key]) => template.contract.variables.some(({ name }) => name === key));
@@ -42,6 +52,7 @@ export async function openWorkspace(context: EngineContext, draft: Draft): Promi
   const secrets = textsIn([outputs?.sensitive, ...Object.values(stackOutputs).map(secretOutputs)]);
   // A token is "id.secret", and its secret half is masked on its own too.
   for (const secret of [...secrets, ...(join ? [join.token, join.token.slice(7)] : [])]) deps.redactor.add(secret);
+  if (join?.certificateKey) deps.redactor.add(join.certificateKey);
   const env = await readEnv(context);
   // Opening makes an empty state, which nobody would remove if a successor has discarded the generation meanwhile.
   await context.leader.confirm();

@@ -1,6 +1,7 @@
 import type { Connection } from "../../api/config/spec.generated.ts";
 import type { Backups } from "../../api/ports/backup.ts";
 import type { Cluster } from "../../api/ports/cluster.ts";
+import type { ConnectControlPlane } from "../../api/ports/control-plane.ts";
 import type { Engine } from "../../api/ports/engine.ts";
 import type { Grants } from "../../api/ports/grants.ts";
 import type { Log, Redactor } from "../../api/ports/log.ts";
@@ -15,11 +16,12 @@ export type Dependencies = {
   connect(name: string, connection: Connection | undefined): Promise<Cluster>;
   /** Undefined if no backup is kept. */
   backupsOf?(cluster: Cluster, uid: string, restoreFrom: string | undefined): Backups;
+  connectControlPlane: ConnectControlPlane;
   engine: Engine;
   withWorker: WithWorker;
   grants: Grants;
   queryPrometheus: QueryPrometheus;
-  /** Which Secrets the headers of a query may come from. By default, none. */
+  /** Which Secrets the headers of a query and the certificates of a control plane may come from. By default, none. */
   secretRules?: SecretRules;
   clock: Clock;
   /** In [0, 1), and unguessable: tokens are drawn from it. */

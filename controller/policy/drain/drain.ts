@@ -9,11 +9,11 @@ import { nodesOf } from "../rules/pool-nodes.ts";
 import type { Context, Pool } from "../rules/scope.ts";
 import { finishDrain } from "./finish.ts";
 import { EvictionPlanner, type Guard } from "./planner.ts";
-import { type DrainResult, type LeavingNode, PoolDrain } from "./pool-drain.ts";
+import { type AwaitCapacity, type DrainResult, type LeavingNode, PoolDrain } from "./pool-drain.ts";
 import { isAskedToGo, isKeptByBudget } from "./workload.ts";
 
 /** A `busy` pool's nodes and moved pods count, but none of its pods moves. `guard` keeps its faults from the others. */
-export type DrainMember = { pool: Pool; busy: boolean; guard(work: () => void): void };
+export type DrainMember = { pool: Pool; busy: boolean; awaitCapacity?: AwaitCapacity; guard(work: () => void): void };
 
 export function notDraining({ record }: Pool, labelsToRemove: DrainResult["labelsToRemove"] = new Map()): DrainResult {
   return { changes: { drain: { ...record.drain, baselines: [], stalledSince: null } }, emptyUnits: [], labelsToRemove };
@@ -35,9 +35,9 @@ function prepare(drain: PoolDrain, domains: Domains): void {
 /** Rule 4: empty the nodes of the units that are draining, by workload and across all pools. The result is by pool. */
 export function planDrain(members: readonly DrainMember[], context: Context): Map<string, DrainResult> {
   const guards = new Map<PoolDrain, DrainMember["guard"]>();
-  for (const { pool, busy, guard } of members.filter(({ pool }) => isDraining(pool.record))) {
+  for (const { pool, busy, awaitCapacity, guard } of members.filter(({ pool }) => isDraining(pool.record))) {
     guard(() => {
-      const drain = new PoolDrain(pool);
+      const drain = new PoolDrain(pool, awaitCapacity);
       if (busy) drain.close();
       guards.set(drain, guard);
     });

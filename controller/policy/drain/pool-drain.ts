@@ -18,7 +18,7 @@ import { fullName, isHeldByFinalizer, isJobPod, keepsNode } from "../cluster/pod
 import { isLongSilent, removesDeadMachines } from "../health/dead-machines.ts";
 import { refusalOf } from "../rules/actions.ts";
 import { generationOf, nodesOf } from "../rules/pool-nodes.ts";
-import type { PoolResult } from "../rules/result.ts";
+import type { Effects, PoolResult } from "../rules/result.ts";
 import { type Pool, timingMs } from "../rules/scope.ts";
 import { type Blocker, type Cause, describeBlockers } from "./blockers.ts";
 import type { Workload } from "./workload.ts";
@@ -36,6 +36,9 @@ export type LeavingNode = {
   /** `queued` if only `maxDrainingNodes` keeps its pods from moving. */
   state: "open" | "queued" | "closed";
 };
+
+/** Undefined if what stays can take over from the source's leaving nodes. */
+export type AwaitCapacity = (pool: Pool, source: Source) => Effects | undefined;
 
 /** A pod that has to leave its node. */
 export type Candidate = { pod: PodView; drain: PoolDrain; from: LeavingNode };
@@ -74,7 +77,10 @@ export class PoolDrain {
   readonly awaitedJobs: string[] = [];
   readonly #blockers: Blocker[] = [];
 
-  constructor(pool: Pool) {
+  readonly #awaitCapacity: AwaitCapacity;
+
+  constructor(pool: Pool, capacityWait: AwaitCapacity = awaitCapacity) {
+    this.#awaitCapacity = capacityWait;
     const { record, accepted, context, timer } = pool;
     const adopted = isDrainingAdoptedNodes(record) ? [adoptedSource(record.adoptedNodes)] : [];
     const sources = [...record.generations, ...adopted].filter(({ units }) => units.some(isLeaving));
@@ -109,7 +115,7 @@ export class PoolDrain {
     // Every node is cordoned before any pod moves, so that no pod lands on one that is about to go.
     const cordoned = leaving.every(({ node }) => node.cordoned);
     const isPrepared = cordoned && pool.timer.reached(this.since + timingMs(pool, "loadBalancerDelay"));
-    const wait = !isPrepared ? {} : alone ? undefined : awaitCapacity(pool, source);
+    const wait = !isPrepared ? {} : alone ? undefined : this.#awaitCapacity(pool, source);
     this.progressing ||= !isPrepared;
     this.conditions.push(...(wait?.conditions ?? []));
     // A pod that lands while a node is uncordoned, as in a rollback, has not ignored a cordon.

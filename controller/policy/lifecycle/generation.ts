@@ -25,7 +25,8 @@ function newJoin({ accepted, context }: Scope): Join | null {
   const join = context.cluster?.join;
   if (!join || !accepted.template.contract.variables.some(({ name }) => name === JOIN_VARIABLE)) return null;
   const token = `${randomText(context, TOKEN_SYMBOLS, 6)}.${randomText(context, TOKEN_SYMBOLS, 16)}`;
-  return { endpoint: join.kubeadm.endpoint.replace(/\/$/, ""), token, expiresAt: null, issued: false };
+  const key = accepted.spec.role === "ControlPlane" && { certificateKey: randomText(context, "0123456789abcdef", 64) };
+  return { endpoint: join.kubeadm.endpoint.replace(/\/$/, ""), token, ...key, expiresAt: null, issued: false };
 }
 
 /** A generation of the accepted spec, which freezes what the Cluster's manifest says now. */

@@ -1,4 +1,5 @@
 import type { ApplyProgress, OperationResult } from "../../api/decision.ts";
+import type { ControlPlaneState } from "../../api/record/control-plane.ts";
 import {
   type AnyGeneration,
   type Generation,
@@ -62,7 +63,11 @@ function withProgress(
 function poolGenerationAfterSuccess(generation: Generation, task: Task, now: Instant): Generation {
   switch (task.kind) {
     case "apply": {
-      const resized = { ...withMachinesDone(generation, task, now), bounds: task.bounds };
+      const resized = {
+        ...withMachinesDone(generation, task, now),
+        bounds: task.bounds,
+        ...(task.endpoint && { endpoint: task.endpoint }),
+      };
       return task.targeted ? resized : withConditions(resized, { Drifted: undefined });
     }
     case "check":
@@ -142,6 +147,17 @@ export function withUpdateEnded(generation: StackGeneration): StackGeneration {
   return withConditions(generation, { PartiallyApplied: generation.conditions.PartiallyApplied && {} });
 }
 
+function controlPlaneAfter(
+  state: ControlPlaneState,
+  { kind }: Task,
+  result: OperationResult | undefined,
+  now: Instant,
+): ControlPlaneState {
+  if (kind === "promoteMember" || kind === "removeMember") return { ...state, changedAt: now };
+  if (kind !== "snapshotEtcd" || result?.kind !== "done") return state;
+  return { ...state, snapshot: { at: now, commit: result.commit } };
+}
+
 /** With no result, the operation died with an earlier process, and the rules will ask for it again. */
 export function withOperationEnded(before: AnyRecord, result: OperationResult | undefined, now: Instant): AnyRecord {
   const stored = withRecoveryNoted(before, result);
@@ -162,8 +178,10 @@ export function withOperationEnded(before: AnyRecord, result: OperationResult | 
     all: G[],
     update: (each: G, ...rest: [Task, typeof result, Instant]) => G,
   ): G[] => all.flatMap((each) => (each.name !== name ? [each] : isGone ? [] : [update(each, task, result, now)]));
-  if (stored.kind === "NodePool")
-    return { ...stored, ...shared, generations: updated(stored.generations, poolGenerationAfter) };
+  if (stored.kind === "NodePool") {
+    const members = stored.controlPlane && { controlPlane: controlPlaneAfter(stored.controlPlane, task, result, now) };
+    return { ...stored, ...shared, ...members, generations: updated(stored.generations, poolGenerationAfter) };
+  }
 
   const { accepted } = stored;
   const isCurrent =

@@ -31,8 +31,8 @@ function retryAt({ reason, count, at }: TaskFailure): Instant {
   return at + backoffMs(count, isTransient(reason) ? TRANSIENT_RETRY : RETRY);
 }
 
-/** The task that a generation needs next, or what it waits for first. */
-export type NextTask = Effects & { task?: Task };
+/** The task that a generation needs next, or what it waits for first. `isUndecided` if that cannot be told now. */
+export type NextTask = Effects & { task?: Task; isUndecided?: boolean };
 
 function conditionsAfter({ context }: Scope, failure: TaskFailure): Condition[] {
   const { reason, message, count, at } = failure;
@@ -68,8 +68,8 @@ export function startOperation<R extends AnyRecord>(
   const conditions: Condition[] = [];
   const isTarget = ({ name }: AnyGeneration): number => Number(name === record.target);
   for (const generation of generationsOf(record).toSorted((a, b) => isTarget(b) - isTarget(a))) {
-    const { task, conditions: waits = [] } = nextTask(generation);
-    const failure = generation.lastFailure?.task === task?.kind ? generation.lastFailure : null;
+    const { task, conditions: waits = [], isUndecided } = nextTask(generation);
+    const failure = isUndecided || generation.lastFailure?.task === task?.kind ? generation.lastFailure : null;
     conditions.push(...waits, ...(failure ? conditionsAfter(scope, failure) : []));
     // The failure of a task that is no longer needed is forgotten.
     if (failure !== generation.lastFailure)

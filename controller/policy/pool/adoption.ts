@@ -85,7 +85,7 @@ export function adoptNodes(pool: Pool): PoolResult<"adoptedNodes" | "stats"> {
   const selected = context.index.all("nodes").filter((node) => isSelectedForAdoption(pool, node));
   const controlPlane = selected.filter(isControlPlane).map(({ name }) => name);
   if (controlPlane.length > 0) {
-    const why = "repool never drains those, because it does not manage etcd membership. Narrow the labels";
+    const why = "A pool of workers never drains those, because it does not manage etcd membership. Narrow the labels";
     return {
       conditions: [
         waiting(

@@ -41,7 +41,9 @@ function nextStep(pool: Pool, generation: Generation, stored: Join): { join: Joi
   const expiresAt = (isValid && held.expiresAt) || pool.context.now + TOKEN_MS;
   const join = { ...held, expiresAt, issued: isValid && held.issued };
   if (join.issued || hasSucceeded(pool, putKey(join))) return { join: { ...join, issued: true } };
-  const token = { token: join.token, generation: generation.name, expiresAt };
+  const [secret, key] = [pool.record.controlPlane?.access.certificatesSecret, join.certificateKey];
+  const certificates = secret && key ? { certificates: { secret, key } } : {};
+  const token = { token: join.token, generation: generation.name, expiresAt, ...certificates };
   return { join, action: { key: putKey(join), kind: "putToken", token } };
 }
 

@@ -100,8 +100,12 @@ export function nextTask(pool: Pool, generation: Generation, empty: ReadonlySet<
       awaitCapacity(pool, generation) ?? { task: { kind: "destroy", requiredNodes: capacityNeeded(pool, generation) } }
     );
   }
+  return orCleanUp(pool, generation, generation.phase === "Deleted" ? {} : resizeTask(pool, generation, empty));
+}
+
+/** With no other task, what is left of destroyed machines goes: their Nodes, their strays, and at last the state. */
+export function orCleanUp(pool: Pool, generation: Generation, resize: NextTask): NextTask {
   const isOver = generation.phase === "Deleted";
-  const resize = isOver ? {} : resizeTask(pool, generation, empty);
   if (resize.task) return resize;
   const all = pool.context.index.nodesOfGeneration(generation.name);
   const nodes = isOver ? all : [...nodesOf(pool, inPhase(generation.units, "Deleted")), ...lateNodes(generation, all)];

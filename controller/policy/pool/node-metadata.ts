@@ -155,13 +155,19 @@ export function labelUnlabelledNodes({ record, context }: Pool): Effects & { uni
 }
 
 /** Brings the cordon, labels, annotations and taints of every node in line with its unit's phase. */
-export function syncNodes(pool: Pool, labelsToRemove: DrainResult["labelsToRemove"]): Effects {
+export function syncNodes(
+  pool: Pool,
+  labelsToRemove: DrainResult["labelsToRemove"],
+  annotationsOf: (pool: Pool, unit: Unit) => Labels | undefined,
+): Effects {
   const [actions, conditions]: [Action[], Condition[]] = [[], []];
   for (const unit of allUnits(pool.record)) {
     for (const node of nodesOf(pool, [unit])) {
       // A destroyed machine's Node looks Ready for a while, and needs nothing but its cordon.
       if (unit.phase === "Deleted" && node.cordoned) continue;
-      const wanted = metadataFor(pool, unit, node, labelsToRemove.get(node.name));
+      const usual = metadataFor(pool, unit, node, labelsToRemove.get(node.name));
+      const more = annotationsOf(pool, unit);
+      const wanted = more ? { ...usual, annotations: { ...usual.annotations, ...more } } : usual;
       if (!patchFor(node, wanted)) continue;
       actions.push({
         key: editKey(node),

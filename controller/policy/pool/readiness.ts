@@ -1,6 +1,6 @@
 import type { NodeView, PodView } from "../../api/cluster/views.ts";
 import type { DaemonSetView } from "../../api/cluster/workloads.ts";
-import { GENERATION_LABEL, MACHINE_LABEL } from "../../api/names.ts";
+import { CONTROL_PLANE_LABELS, GENERATION_LABEL, MACHINE_LABEL } from "../../api/names.ts";
 import { type Generation, isGroup } from "../../api/record/generation.ts";
 import { hasReached, type Unit } from "../../api/record/unit.ts";
 import { named } from "../../base/words.ts";
@@ -16,7 +16,11 @@ const DAEMON_GRACE_MS = 60_000;
 /** Any taint that the manifest does not ask for, unless every node that already serves has it too. */
 function startUpTaints(pool: Pool, generation: Generation, node: NodeView): string[] {
   const declared = new Set([...generation.spec.taints, ...generation.initialMetadata.taints].map(taintId));
-  const extra = node.taints.filter((taint) => taint.effect !== "PreferNoSchedule" && !declared.has(taintId(taint)));
+  // kubeadm gives every control-plane node a taint that is named after its role.
+  const isLasting = (taint: NodeView["taints"][number]): boolean =>
+    declared.has(taintId(taint)) ||
+    (generation.spec.role === "ControlPlane" && CONTROL_PLANE_LABELS.includes(taint.key));
+  const extra = node.taints.filter((taint) => taint.effect !== "PreferNoSchedule" && !isLasting(taint));
   if (extra.length === 0) return [];
   const serving = nodesOf(
     pool,

@@ -1,13 +1,16 @@
+import type { Labels } from "../../api/cluster/views.ts";
 import type { ResolvedRecord } from "../../api/decision.ts";
 import type { Generation } from "../../api/record/generation.ts";
 import { isSuspended } from "../../api/record/queries.ts";
 import type { PoolRecord } from "../../api/record/record.ts";
+import type { Unit } from "../../api/record/unit.ts";
+import { awaitCapacity } from "../capacity/capacity.ts";
 import { fitRolloutToQuota, reportQuota } from "../capacity/quota.ts";
 import { deleteGateJobs } from "../checks/checks.ts";
 import { reportCanary } from "../checks/soak.ts";
 import { noteStableWorkloads } from "../checks/workloads.ts";
 import { noteHostPaths } from "../data/host-paths.ts";
-import type { DrainResult } from "../drain/pool-drain.ts";
+import type { AwaitCapacity, DrainResult } from "../drain/pool-drain.ts";
 import { endSurgeReplicas } from "../drain/surge-replica.ts";
 import { updateBaselines } from "../drain/workload-health.ts";
 import { reportFailedMachines } from "../health/failed-machines.ts";
@@ -18,7 +21,7 @@ import { reportReplacements, startDeletingAlone, startDrainingAlone } from "../h
 import { awaitSlot } from "../lifecycle/admission.ts";
 import { awaitDeletion } from "../lifecycle/deletion.ts";
 import { withFailuresReset } from "../lifecycle/intake.ts";
-import { startOperation } from "../lifecycle/operations.ts";
+import { type NextTask, startOperation } from "../lifecycle/operations.ts";
 import { publishOutputs } from "../outputs/publish.ts";
 import { updatedPromotion } from "../promotion/history.ts";
 import { awaitDivergence, awaitRestoredNodes } from "../restore/await-nodes.ts";
@@ -45,9 +48,22 @@ import { selectTarget } from "./target.ts";
 
 type GenerationRule = (pool: Pool, generation: Generation) => PoolResult;
 
-function forGenerations(rule: GenerationRule): Rule<PoolRecord> {
+export function forGenerations(rule: GenerationRule): Rule<PoolRecord> {
   return (pool) => eachGeneration(pool, rule);
 }
+
+/** How a pool's units come and go. `empty` names the units whose nodes have no pod left to move. */
+export type Strategy = {
+  /** Rules 1 to 3, with healing and the checks. */
+  beforeDrain: Rule<PoolRecord>[];
+  /** For rule 4. */
+  awaitCapacity: AwaitCapacity;
+  /** Rule 5. */
+  startDeleting(pool: Pool, empty: ReadonlySet<string>): PoolResult;
+  nextTask(pool: Pool, generation: Generation, empty: ReadonlySet<string>): NextTask;
+  /** What the unit's nodes get beyond the usual. */
+  annotationsOf(pool: Pool, unit: Unit): Labels | undefined;
+};
 
 /** What is kept up even while a pool is stopped. */
 const ALWAYS: Rule<PoolRecord>[] = [forGenerations(noteHostPaths), endSurgeReplicas];
@@ -86,6 +102,20 @@ const BEFORE_DRAIN: Rule<PoolRecord>[] = [
   adoptNodes,
 ];
 
+/** Workers are replaced blue/green, or in waves. */
+export const WORKERS: Strategy = {
+  beforeDrain: BEFORE_DRAIN,
+  awaitCapacity,
+  startDeleting: (pool, empty) =>
+    sequence(pool, [
+      forGenerations((latest, generation) => startDeletingAlone(latest, generation, empty)),
+      forGenerations((latest, generation) => startDeletingDeadUnits(latest, generation, empty)),
+      forGenerations((latest, generation) => startDeleting(latest, generation, empty)),
+    ]),
+  nextTask,
+  annotationsOf: () => undefined,
+};
+
 /** Undefined if the pool may go on, in git or out of it. */
 function awaitPermission(pool: Pool, input: ResolvedRecord): Effects | undefined {
   const { record } = pool;
@@ -104,26 +134,28 @@ function resume({ record, context }: Pool): PoolResult {
 }
 
 /** A pool that is `stopped` takes no part in the drain, and no later rule is applied to it. */
-export function reconcileBeforeDrain(pool: Pool, input: ResolvedRecord): { result: PoolResult; stopped: boolean } {
+export function reconcileBeforeDrain(
+  pool: Pool,
+  input: ResolvedRecord,
+  strategy: Strategy,
+): { result: PoolResult; stopped: boolean } {
   const wait = awaitPermission(pool, input);
   const stop = wait ?? awaitDivergence(pool.record) ?? awaitKnownNodes(pool) ?? awaitRestoredNodes(pool);
-  const rules = stop ? [(): PoolResult => stop, ...WHILE_STOPPED] : BEFORE_DRAIN;
+  const rules = stop ? [(): PoolResult => stop, ...WHILE_STOPPED] : strategy.beforeDrain;
   return { result: sequence(pool, [...ALWAYS, ...(wait ? [] : [resume]), ...rules]), stopped: stop !== undefined };
 }
 
-export function reconcileAfterDrain(pool: Pool, drained: DrainResult): PoolResult {
+export function reconcileAfterDrain(pool: Pool, drained: DrainResult, strategy: Strategy): PoolResult {
   const unlabelled = labelUnlabelledNodes(pool);
   const empty = new Set(drained.emptyUnits.filter((name) => !unlabelled.units.includes(name)));
   return sequence(pool, [
     (): PoolResult => drained,
     (): Effects => unlabelled,
     forGenerations(forgetDeletedUnits),
-    forGenerations((latest, generation) => startDeletingAlone(latest, generation, empty)),
-    forGenerations((latest, generation) => startDeletingDeadUnits(latest, generation, empty)),
-    forGenerations((latest, generation) => startDeleting(latest, generation, empty)),
+    (latest): PoolResult => strategy.startDeleting(latest, empty),
     forGenerations(renewJoinToken),
-    (latest): PoolResult => startOperation(latest, (generation) => nextTask(latest, generation, empty)),
-    (latest): Effects => syncNodes(latest, drained.labelsToRemove),
+    (latest): PoolResult => startOperation(latest, (generation) => strategy.nextTask(latest, generation, empty)),
+    (latest): Effects => syncNodes(latest, drained.labelsToRemove, strategy.annotationsOf),
     deleteGateJobs,
     publishOutputs,
     (latest): PoolResult => ({

@@ -145,8 +145,8 @@ export function afterChecks(
   pool: Pool,
   gate: GateName,
   generation: Generation,
-  step: PoolResult<"generations" | "stats">,
-): PoolResult<"generations" | "stats" | "target" | "rejection" | "rollout"> {
+  step: PoolResult<"generations" | "stats" | "controlPlane">,
+): PoolResult<"generations" | "stats" | "controlPlane" | "target" | "rejection" | "rollout"> {
   const result = runChecks(pool, gate, generation);
   if (result.state === "passed")
     return { changes: { ...step.changes, rollout: withGatePassed(pool, gate, generation) } };

@@ -10,17 +10,17 @@ import type { Effects } from "../rules/result.ts";
 import type { Pool } from "../rules/scope.ts";
 
 /** Undefined if what the cluster shows of the pool's nodes is safe to act on. Otherwise the pool stops. */
-export function awaitKnownNodes({ record, context }: Pool): Effects | undefined {
+export function awaitKnownNodes({ record, accepted, context }: Pool): Effects | undefined {
   const { index, records, foreignGenerations } = context;
   const stop = (reason: Reason, message: string): Effects => ({ conditions: [waiting(reason, message, "person")] });
   const namesOf = (nodes: readonly NodeView[]): string => named(nodes.map(({ name }) => name));
 
   const controlPlane = record.generations.flatMap(({ name }) => index.nodesOfGeneration(name)).filter(isControlPlane);
-  if (controlPlane.length > 0) {
-    const why = "repool never drains or destroys those, because it does not manage etcd membership";
+  if (controlPlane.length > 0 && accepted.spec.role !== "ControlPlane") {
+    const why = "A pool of workers never drains or destroys those, because it does not manage etcd membership";
     return stop(
       "ControlPlaneNodes",
-      `The pool has control-plane nodes: ${namesOf(controlPlane)}. ${why}. Manage them outside repool.`,
+      `The pool has control-plane nodes: ${namesOf(controlPlane)}. ${why}. Remove them yourself, and use a pool with role: ControlPlane.`,
     );
   }
 

@@ -1,6 +1,7 @@
 import type { NodeView } from "../../api/cluster/views.ts";
 import type { Bounds } from "../../api/config/amount.ts";
 import type { PlannedChange } from "../../api/ports/engine.ts";
+import { endpointKey } from "../../api/record/control-plane.ts";
 import { type Generation, isGroup } from "../../api/record/generation.ts";
 import type { Resize } from "../../api/record/operation.ts";
 import { inPhase } from "../../api/record/unit.ts";
@@ -38,12 +39,25 @@ function resizesGroup(
   return action === "update" && attributes.length > 0 && attributes.every(isSafe);
 }
 
+/** A member may vote before it has a Node, so a control plane loses nothing but what the task names. */
+function isSafeForMembers({ action, keys }: PlannedChange, generation: Generation, resize: Resize): boolean {
+  const listed = generation.units.find(({ name }) => keys.includes(endpointKey(name)));
+  if (listed) return action === (resize.endpoint?.includes(listed.name) ? "create" : "delete");
+  const units = generation.units.filter(({ name }) => keys.includes(name));
+  if (action === "create")
+    return generation.interruptedApplyId === null
+      ? units.every(({ phase }) => phase === "Pending")
+      : units.length === 0;
+  return action === "delete" && units.length > 0 && units.every(({ name }) => resize.remove.includes(name));
+}
+
 function unsafeChanges(
   changes: readonly PlannedChange[],
   generation: Generation,
   resize: Resize,
   nodes: readonly NodeView[],
 ): PlannedChange[] {
+  if (resize.endpoint) return changes.filter((change) => !isSafeForMembers(change, generation, resize));
   const isLost = generation.interruptedApplyId !== null;
   // What a failed first apply left behind may be redone freely, as long as nothing has joined.
   if (generation.phase === "Pending" && nodes.length === 0 && !isLost) return [];
@@ -129,7 +143,11 @@ export function targetsFor(
   if (isGroup(generation) || byPosition || !(resize.targeted || onlyRevives)) return undefined;
 
   const adding = generation.conditions.ScaleUpBlocked ? [] : inPhase(generation.units, "Pending");
-  const moving = new Set([...resize.remove, ...adding.map(({ name }) => name)]);
+  // A member that is half made cannot be made again, and must not pass for made.
+  if (resize.endpoint && unsafe.some(({ keys }) => adding.some(({ name }) => keys.includes(name)))) return undefined;
+  const [listed, wanted] = [generation.endpoint ?? [], resize.endpoint ?? []];
+  const relisted = [...listed, ...wanted].filter((name) => listed.includes(name) !== wanted.includes(name));
+  const moving = new Set([...resize.remove, ...adding.map(({ name }) => name), ...relisted.map(endpointKey)]);
   const own = changes.filter((change) => !unsafe.includes(change) && change.keys.some((key) => moving.has(key)));
   // With nothing to do for them, the new machines are unkeyed, or were made by an apply whose end nobody recorded.
   const accounted = own.length > 0 || adding.length === 0 || changes.every(({ keys }) => keys.length > 0);

@@ -35,7 +35,7 @@ export function whyNotDrained(
   const forceAfter = record.accepted?.spec.rollout.forceAfter;
   const forced = forceAfter !== undefined && started.length > 0 && now >= Math.max(...started) + durationMs(forceAfter);
   for (const { node, pods } of nodes) {
-    if (isControlPlane(node)) return `Node ${node.name} is part of the control plane`;
+    if (isControlPlane(node) && !record.controlPlane) return `Node ${node.name} is part of the control plane`;
     if (!node.cordoned) return `Node ${node.name} is not cordoned`;
     const remaining = pods.filter((pod) => keepsNode(pod, node, forced, now));
     if (remaining.length > 0) return `Node ${node.name} still runs ${named(remaining.map(fullName))}`;

@@ -35,6 +35,7 @@ export type Progress = { phase: Phase; reason: Reason; message: string; summary:
 const STOPPED: Partial<Record<Reason, Phase>> = {
   ControlPlaneNodes: "Invalid",
   UnknownNodes: "Waiting",
+  UnknownMembers: "Waiting",
   InternalError: "Waiting",
   TemplateInvalid: "Invalid",
 };
@@ -81,6 +82,7 @@ function leaving(whole: Generation, wait: Wait | undefined, isJudged: boolean): 
     return step("Retiring", "Destroying", `retiring a wave of ${name}`, `Destroying the drained machines of ${name}.`);
   if (has(generation, "Draining"))
     return step("Draining", "MovingPods", `draining ${name}`, `Moving the pods of ${name} to other nodes.`);
+  if (wait?.reason === "MemberLeaving") return step("Retiring", wait.reason, `retiring a member of ${name}`, "");
   if (wait && (wait.reason === "Soaking" || isJudged))
     return step("Soaking", "Soaking", `soaking, ${name} is kept`, "");
   return waitingStep(wait, `waiting to ${has(generation, "Drained") ? "destroy" : "drain"} ${name}`);
@@ -89,6 +91,8 @@ function leaving(whole: Generation, wait: Wait | undefined, isJudged: boolean): 
 function arriving(target: Generation, outgoing: Generation | undefined): Progress | undefined {
   if (target.phase === "Pending" || has(target, "Pending")) {
     const machines = counted(machinesOf(inPhase(target.units, "Pending")).length, "machine");
+    if (target.spec.role === "ControlPlane" && target.units.length === 0)
+      return step("Provisioning", "Building", `provisioning ${titleOf(target)}`, `Preparing etcd for ${target.name}.`);
     const cause = outgoing?.conditions.NeedsReplacement ?? outgoing?.conditions.StackChanged;
     const why = outgoing && cause ? ` It replaces ${outgoing.name}, because ${cause.message}.` : "";
     return step(
@@ -151,6 +155,10 @@ function withOneGeneration(record: PoolRecord, target: Generation, wait: Wait | 
     return step("Draining", "MovingPods", "draining the nodes that it replaces", `Moving their pods to ${name}.`);
   const rejection = record.rejection ?? record.rejectedChange;
   if (rejection && !isQueued) return failed(record, rejection);
+  const { controlPlane, adoptedNodes } = record;
+  const isLeaving = wait?.reason === "MemberLeaving" || wait?.reason === "ApiServerRunning";
+  if (isLeaving || (controlPlane && adoptedNodes.some((unit) => !controlPlane.departures[unit.name])))
+    return step("Retiring", "MemberLeaving", "retiring a member that it replaces", `${name} is taking over etcd.`);
   const mustRoll = !record.accepted || !isDesired(target, record.accepted) || dead.length > 0;
   return mustRoll || isQueued ? waitingStep(wait, "waiting to roll") : ready(target, `${name} serves with ${nodes}.`);
 }

@@ -47,6 +47,18 @@
   when: joinTokens
   rules:
     - { apiGroups: [""], resources: [configmaps], resourceNames: [cluster-info], verbs: [get] }
+# The addresses of the API servers, which are those of etcd's members too.
+- name: repool-control-plane
+  namespace: default
+  when: controlPlane
+  rules:
+    - { apiGroups: [discovery.k8s.io], resources: [endpointslices], resourceNames: [kubernetes], verbs: [get] }
+# kubeadm's own role, by which a joining machine reads the Secret kubeadm-certs.
+- name: repool-control-plane
+  namespace: kube-system
+  when: controlPlane
+  rules:
+    - { apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [create] }
 - name: repool-metrics-auth
   when: metricsAuth
   rules:

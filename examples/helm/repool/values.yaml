@@ -23,6 +23,7 @@ env: {} # any flag of `repool run`. A manifest may name only the Secrets in REPO
 envFrom: []
 
 joinTokens: false # for join.kubeadm. It is as good as cluster admin
+controlPlane: false # for a pool with role: ControlPlane. It needs joinTokens too
 metricsAuth: false
 
 replicas: 2

@@ -2,11 +2,19 @@ import { X509Certificate } from "node:crypto";
 import { parse } from "yaml";
 import { CLUSTER_LABEL, GENERATION_LABEL, NAMESPACE } from "../../../api/names.ts";
 import type { ActionResult, Authority, JoinToken } from "../../../api/ports/cluster.ts";
+import type { Redactor } from "../../../api/ports/log.ts";
 import { Failure } from "../../../base/failure.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { type Api, unlessMissing } from "../client/api.ts";
 import { bytesIn, type Secret } from "../store/secrets.ts";
 import { hasLabels, MANAGED } from "../store/stored.ts";
+import {
+  NODE_GROUP,
+  readCertificates,
+  SYSTEM_SECRETS as TOKENS,
+  uploadCertificates,
+  withdrawCertificates,
+} from "./control-plane.ts";
 import { actOn, toRefusal } from "./pods.ts";
 import { CONFIG_MAPS } from "./publications.ts";
 
@@ -14,9 +22,7 @@ type ConfigMap = { data?: Record<string, string> };
 type TokenSecret = Secret & { metadata: { uid: string } };
 
 const CLUSTER_INFO = "/api/v1/namespaces/kube-public/configmaps/cluster-info";
-const TOKENS = "/api/v1/namespaces/kube-system/secrets";
 const TOKEN = /^([a-z0-9]{6})\.([a-z0-9]{16})$/;
-const NODE_GROUP = "system:bootstrappers:kubeadm:default-node-token";
 
 /** From where kubeadm's discovery reads it. A cluster that has no such ConfigMap still tells its pods the CA. */
 export async function readAuthority(api: Api): Promise<Authority> {
@@ -37,8 +43,8 @@ function authorityIn(kubeconfig: string): string {
   return Buffer.from(parse(kubeconfig).clusters[0].cluster["certificate-authority-data"], "base64").toString();
 }
 
-export async function putToken(api: Api, cluster: string, join: JoinToken): Promise<ActionResult> {
-  const { token, generation, expiresAt } = join;
+export async function putToken(api: Api, cluster: string, join: JoinToken, redactor: Redactor): Promise<ActionResult> {
+  const { token, generation, expiresAt, certificates } = join;
   const [, id, secret] = TOKEN.exec(token) ?? [];
   if (!id || !secret) return refused("a bootstrap token is 6 and 16 lower-case letters or digits, joined by a dot");
   const name = tokenName(id);
@@ -54,15 +60,20 @@ export async function putToken(api: Api, cluster: string, join: JoinToken): Prom
   });
   try {
     const present = await unlessMissing(api.get<Secret>(`${TOKENS}/${name}`));
+    let stored: TokenSecret;
     if (!present) {
       const type = "bootstrap.kubernetes.io/token";
-      await api.create(TOKENS, { metadata: { name, labels }, type, stringData: until(expiresAt) });
+      stored = await api.create(TOKENS, { metadata: { name, labels }, type, stringData: until(expiresAt) });
     } else if (hasLabels(present, labels)) {
       const stringData = until(Math.max(expiresAt, Date.parse(`${bytesIn(present, "expiration")}`) || 0));
       const { resourceVersion } = present.metadata;
-      await api.patch(`${TOKENS}/${name}`, "merge", { metadata: { resourceVersion }, stringData });
+      stored = await api.patch(`${TOKENS}/${name}`, "merge", { metadata: { resourceVersion }, stringData });
     } else {
       return refused(`the Secret kube-system/${name} is not the token of ${generation}, so repool leaves it alone`);
+    }
+    if (certificates) {
+      const files = await readCertificates(api, certificates.secret, redactor);
+      await uploadCertificates(api, files, certificates.key, stored.metadata);
     }
     return { kind: "accepted" };
   } catch (error) {
@@ -78,6 +89,7 @@ export async function deleteToken(api: Api, cluster: string, id: string): Promis
     const present = await unlessMissing(api.get<TokenSecret>(path));
     if (present?.metadata.labels?.[CLUSTER_LABEL] !== cluster) return { kind: "gone" };
     const { uid } = present.metadata;
+    await withdrawCertificates(api, present.metadata);
     return await actOn(api, path, uid, () => api.delete(path, { preconditions: { uid } }));
   } catch (error) {
     return toRefusal(error);

@@ -5,6 +5,7 @@ import { parseDuration } from "../../../base/time.ts";
 import { problemAt, quote } from "../problem.ts";
 import type { Kind } from "../schemas.generated.ts";
 import { fieldOf, fieldsOf, itemsOf, scalarAt, type Value, valueAt } from "../yaml/value.ts";
+import { fitsRole, hasControlPlaneRole } from "./control-plane.ts";
 import { duplicates, namesIn } from "./duplicates.ts";
 import { checkGates } from "./gates.ts";
 import { checkMetricGates, checkPrometheus } from "./metrics.ts";
@@ -47,6 +48,7 @@ export const SPEC_RULES: Readonly<Record<Kind, SpecRule[]>> = {
     distinctConditions,
     noKeysOfOurs,
     noControlPlane,
+    fitsRole,
     annotationsFit,
     moreThanZero("joinTimeout", "no node could join in time"),
     moreThanZero("healthTimeout", "no moved workload could become Ready in time"),
@@ -126,7 +128,8 @@ function noKeysOfOurs(spec: Value | undefined): Problem[] {
 }
 
 function noControlPlane(spec: Value | undefined): Problem[] {
-  const reason = "repool does not replace control-plane nodes, because it does not manage etcd membership";
+  if (hasControlPlaneRole(spec)) return [];
+  const reason = "a pool of workers does not manage etcd membership. For control-plane nodes, set role: ControlPlane";
   return fieldsOf(valueAt(spec, "labels"))
     .filter(({ key }) => CONTROL_PLANE_LABELS.includes(key))
     .map(({ key, at }) => problemAt(at, `the label ${quote(key)} is refused: ${reason}`));

@@ -1,0 +1,56 @@
+import { createPrivateKey, generateKeyPairSync, randomBytes, sign, X509Certificate } from "node:crypto";
+import { AsnConvert, OctetString } from "@peculiar/asn1-schema";
+import * as x509 from "@peculiar/asn1-x509";
+import { Failure } from "../../base/failure.ts";
+import type { Instant } from "../../base/time.ts";
+
+export type KeyPair = { cert: string; key: string };
+
+const ORGANIZATION = "2.5.4.10";
+/** SHA-256 with each kind of key that kubeadm makes. */
+const SIGNATURES: Record<string, Partial<x509.AlgorithmIdentifier>> = {
+  rsa: { algorithm: "1.2.840.113549.1.1.11", parameters: null },
+  ec: { algorithm: "1.2.840.10045.4.3.2" },
+};
+
+/**
+ * A client certificate with a new key. It has no common name, which etcd's gateway refuses when etcd has users.
+ * Throws `CredentialUnavailable`.
+ */
+export function issueClientCertificate(authority: KeyPair, notBefore: Instant, notAfter: Instant): KeyPair {
+  const signer = createPrivateKey(authority.key);
+  const signature = SIGNATURES[signer.asymmetricKeyType ?? ""];
+  if (!signature) throw new Failure("CredentialUnavailable", "the key of etcd's CA is neither RSA nor ECDSA");
+  const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  const issuer = AsnConvert.parse(new X509Certificate(authority.cert).raw, x509.Certificate).tbsCertificate.subject;
+  const value = new x509.AttributeValue({ printableString: "repool" });
+  const usage = AsnConvert.serialize(new x509.ExtendedKeyUsage([x509.id_kp_clientAuth]));
+  const tbsCertificate = new x509.TBSCertificate({
+    version: x509.Version.v3,
+    // The first byte keeps the number positive, and its encoding the shortest.
+    serialNumber: Uint8Array.from([1, ...randomBytes(15)]).buffer,
+    signature: new x509.AlgorithmIdentifier(signature),
+    issuer,
+    validity: new x509.Validity({ notBefore: new Date(notBefore), notAfter: new Date(notAfter) }),
+    subject: new x509.Name([
+      new x509.RelativeDistinguishedName([new x509.AttributeTypeAndValue({ type: ORGANIZATION, value })]),
+    ]),
+    subjectPublicKeyInfo: AsnConvert.parse(
+      publicKey.export({ type: "spki", format: "der" }),
+      x509.SubjectPublicKeyInfo,
+    ),
+    extensions: new x509.Extensions([
+      new x509.Extension({ extnID: x509.id_ce_extKeyUsage, extnValue: new OctetString(usage) }),
+    ]),
+  });
+  const signed = sign("sha256", Buffer.from(AsnConvert.serialize(tbsCertificate)), signer);
+  const certificate = new x509.Certificate({
+    tbsCertificate,
+    signatureAlgorithm: tbsCertificate.signature,
+    signatureValue: Uint8Array.from(signed).buffer,
+  });
+  return {
+    cert: new X509Certificate(Buffer.from(AsnConvert.serialize(certificate))).toString(),
+    key: privateKey.export({ type: "pkcs8", format: "pem" }).toString(),
+  };
+}
