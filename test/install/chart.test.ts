@@ -28,7 +28,12 @@ test("text that looks like YAML or a template reaches the pod as it is", () => {
 
 test("the roles that the values turn off are removed, with their bindings", () => {
   expect(unwantedObjects(valuesOf(EVERYTHING))).toEqual([]);
-  expect(unwantedObjects(valuesOf({ joinTokens: true })).map(({ kind, metadata }) => [kind, metadata.name])).toEqual([
+  expect(
+    unwantedObjects(valuesOf({ joinTokens: true, controlPlane: true })).map(({ kind, metadata }) => [
+      kind,
+      metadata.name,
+    ]),
+  ).toEqual([
     ["ClusterRole", "repool-metrics-auth"],
     ["ClusterRoleBinding", "repool-metrics-auth"],
   ]);

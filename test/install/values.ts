@@ -19,6 +19,7 @@ export const EVERYTHING = {
   env: { REPOOL_WORKERS: "8", REPOOL_WORK_DIR: "/work/mine", no_proxy: 'a, "b": {c}\n', REPOOL_TAKE_OVER: "no" },
   envFrom: [{ secretRef: { name: "more" } }],
   joinTokens: true,
+  controlPlane: true,
   metricsAuth: true,
   replicas: 3,
   terminationGracePeriodSeconds: 600_000,

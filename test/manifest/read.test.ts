@@ -19,6 +19,7 @@ test("fills every default, also for a Cluster with no spec", async () => {
   ]);
   expect(spec).toEqual({
     cluster: "prod",
+    role: "Worker",
     count: 3,
     template: { path: "." },
     inputs: {},
@@ -37,6 +38,7 @@ test("fills every default, also for a Cluster with no spec", async () => {
       singleReplica: "Surge",
       soak: "5m",
       canary: false,
+      etcdSnapshot: true,
       maxSurge: "100%",
       maxUnavailable: 0,
       gates: { metrics: [] },

@@ -1,5 +1,10 @@
 import { isIPv6 } from "node:net";
-import type { ConnectControlPlane, ControlPlane, ControlPlaneView, Member } from "../../api/ports/control-plane.ts";
+import type {
+  ConnectControlPlane,
+  ControlPlaneClient,
+  ControlPlaneView,
+  Member,
+} from "../../api/ports/control-plane.ts";
 import { obtain } from "../../base/collections.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
 import type { Clock, Instant } from "../../base/time.ts";
@@ -118,7 +123,7 @@ export function createControlPlanes(clock: Clock): ConnectControlPlane {
     return { ca, ...pair };
   }
 
-  return (access): ControlPlane => {
+  return (access): ControlPlaneClient => {
     let found: EtcdGateway | undefined;
     const leader = (): EtcdGateway => {
       if (!found) throw new Error("the control plane has not been observed");

@@ -45,7 +45,7 @@ export type ControlPlaneView = {
 };
 
 /** A cluster's stacked etcd. Methods throw `EtcdUnavailable`, and all but `observe` go to the leader that it last found. */
-export interface ControlPlane {
+export interface ControlPlaneClient {
   /** The list holds every change that was committed before the call. */
   observe(): Promise<ControlPlaneView>;
   promote(id: string): Promise<void>;
@@ -60,4 +60,4 @@ export type ConnectControlPlane = (access: {
   certificates: Certificates;
   apiServers: ApiServers;
   endpoint: string;
-}) => ControlPlane;
+}) => ControlPlaneClient;

@@ -1,9 +1,11 @@
+import type { Labels } from "../../api/cluster/views.ts";
+import { STOP_API_SERVER_ANNOTATION } from "../../api/names.ts";
 import { type Condition, waiting } from "../../api/record/conditions.ts";
 import type { Departure } from "../../api/record/control-plane.ts";
 import { canServeAgain, type Generation } from "../../api/record/generation.ts";
 import { isRolledBack, targetOf } from "../../api/record/queries.ts";
 import type { PoolRecord } from "../../api/record/record.ts";
-import { hasReached, isOutgoing, withPhase } from "../../api/record/unit.ts";
+import { hasReached, isOutgoing, type Unit, withPhase } from "../../api/record/unit.ts";
 import { dataOfUnits, describeData, holdsData } from "../data/local-data.ts";
 import { expectedDowntime } from "../pool/expected-downtime.ts";
 import { afterChecks } from "../pool/reject.ts";
@@ -20,6 +22,7 @@ import {
   isVoting,
   problemOfSeat,
   type Roster,
+  rosterOf,
   type Seat,
 } from "./roster.ts";
 import { hasSnapshot } from "./snapshot.ts";
@@ -179,6 +182,14 @@ export function leavingStep(pool: Pool, roster: Roster, seat: Seat): LeavingStep
       return { conditions: [waiting("MemberLeaving", message, needs)] };
     }
   }
+}
+
+/** It is made only while others can take over. After a restore of etcd, this may be the only API server there is. */
+export function stopRequest(pool: Pool, { name }: Unit): Labels | undefined {
+  const roster = pool.record.controlPlane?.departures[name]?.stage === "StoppingApiServer" && rosterOf(pool);
+  if (!roster) return undefined;
+  const member = roster.membership.members.get(name);
+  return member && whyNotRemove(roster.view, member) ? undefined : { [STOP_API_SERVER_ANNOTATION]: "true" };
 }
 
 export function advanceDeparture(pool: Pool, roster: Roster): PoolResult {

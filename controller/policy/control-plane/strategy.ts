@@ -1,5 +1,3 @@
-import type { Labels } from "../../api/cluster/views.ts";
-import { STOP_API_SERVER_ANNOTATION } from "../../api/names.ts";
 import type { PoolRecord } from "../../api/record/record.ts";
 import { noteStableWorkloads } from "../checks/workloads.ts";
 import { updateBaselines } from "../drain/workload-health.ts";
@@ -26,6 +24,7 @@ import {
   deleteEmptyGeneration,
   drainSurplusMember,
   restoreMembers,
+  stopRequest,
 } from "./leave.ts";
 import { adoptMembers, awaitKnownMembers, noteAccess, noteMembers, observeMembers, reportAdopted } from "./observe.ts";
 import { problemOfSeat, type Roster, rosterOf } from "./roster.ts";
@@ -98,8 +97,5 @@ export const CONTROL_PLANE: Strategy = {
 
   nextTask: nextControlPlaneTask,
 
-  annotationsOf: ({ record }, { name }): Labels | undefined =>
-    record.controlPlane?.departures[name]?.stage === "StoppingApiServer"
-      ? { [STOP_API_SERVER_ANNOTATION]: "true" }
-      : undefined,
+  annotationsOf: stopRequest,
 };

@@ -196,11 +196,27 @@ function rolloutNotes(forecast: PoolForecast, setting: Setting): string[] {
   const [short, growth] = [maxUnavailable(pool, target), growthMeanwhile(forecast, setting)];
   const guessed = !setting.observed && old.spec.autoscaling && !isRebuilt(forecast) && isGroup(old);
   return lines([
-    inWaves(pool) && `It rolls in waves${short > 0 ? `, with up to ${counted(short, "node")} out of service` : ""}.`,
+    inWaves(pool) &&
+      spec.role === "Worker" &&
+      `It rolls in waves${short > 0 ? `, with up to ${counted(short, "node")} out of service` : ""}.`,
     growth > 0 && `If it has to wait, the old generation first grows by ${growth}. The peak counts that.`,
     guessed &&
       `Its size is taken to be ${activeMachineCount(old)}. With ${boundsOf(spec).max} nodes or fewer, it need not shrink.`,
     spec.rollout.forceAfter && `Pods that still block after ${spec.rollout.forceAfter} are deleted, past any budget.`,
+  ]);
+}
+
+function controlPlaneNotes({ action, scope: pool, stored }: Forecast): string[] {
+  const { role, rollout, count, replaces } = pool.accepted.spec;
+  if (role !== "ControlPlane" || !["Create", "Replace", "Scale"].includes(action)) return [];
+  const snapshot = rollout.etcdSnapshot ? "after a snapshot of it has been pushed to git" : "with no snapshot of it";
+  return lines([
+    `It is the control plane. etcd's members change one at a time, ${snapshot}.`,
+    count === 1 && "With one member, or two while it is replaced, the cluster stops if any machine does.",
+    action === "Create" &&
+      !replaces &&
+      stored.generations.length === 0 &&
+      "It has no spec.replaces, so it will not begin while etcd has other members.",
   ]);
 }
 
@@ -241,12 +257,15 @@ function notesFor(forecast: Forecast, setting: Setting): string[] {
     mayHaveMoved(forecast, setting) &&
       "If the tag has moved since the pool took it, this replaces the pool. Only the cluster can tell.",
     ...(action === "Replace" && isPoolForecast(forecast) ? rolloutNotes(forecast, setting) : []),
+    ...controlPlaneNotes(forecast),
     spec.destructiveChanges &&
       isRebuilt(forecast) &&
       `The engine applies this in place. If its plan deletes or replaces anything, ${DESTRUCTIVE[spec.destructiveChanges]}.`,
     replaces.length > 0 &&
       !isDeepStrictEqual(before?.replaces, spec.replaces) &&
-      `Once it is Ready, the nodes outside repool with ${replaces.join(", ")} are drained.`,
+      (spec.role === "ControlPlane"
+        ? `The members with ${replaces.join(", ")} are drained, and leave etcd once you have stopped their API servers.`
+        : `Once it is Ready, the nodes outside repool with ${replaces.join(", ")} are drained.`),
     before?.deletionPolicy === "Retain" &&
       spec.deletionPolicy === "Delete" &&
       "From now on, removing its manifest destroys it.",

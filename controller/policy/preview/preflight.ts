@@ -86,7 +86,10 @@ function drainOf({ action, scope }: PoolForecast, context: Context): Preview {
   const pool = scopeOf({ ...scope.record, drain }, scope.accepted, context);
   const selected = context.index
     .all("nodes")
-    .filter((node) => isSelectedForAdoption(pool, node) && !isControlPlane(node));
+    .filter(
+      (node) =>
+        isSelectedForAdoption(pool, node) && isControlPlane(node) === (pool.accepted.spec.role === "ControlPlane"),
+    );
   const adoptedNodes = selected.map((node) => withPhase(adoptedUnit(node, context.now), "Draining", context.now));
   const data: LocalData[] = [];
   const generations = pool.record.generations.map((generation) => {

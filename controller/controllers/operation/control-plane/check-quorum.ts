@@ -1,4 +1,4 @@
-import type { ControlPlane } from "../../../api/ports/control-plane.ts";
+import type { ControlPlaneClient } from "../../../api/ports/control-plane.ts";
 import type { Task } from "../../../api/record/operation.ts";
 import { inPhase } from "../../../api/record/unit.ts";
 import { Failure } from "../../../base/failure.ts";
@@ -6,7 +6,7 @@ import { matchMembers, whyNotAdd, whyNotDestroy } from "../../../policy/safety/q
 import type { TaskContext } from "../context.ts";
 import { openControlPlane } from "./connect.ts";
 
-export function controlPlaneOf(context: TaskContext): Promise<ControlPlane> {
+export function controlPlaneOf(context: TaskContext): Promise<ControlPlaneClient> {
   const { record } = context;
   if (record.kind !== "NodePool" || !record.controlPlane) throw new Error(`${record.name} is no control plane`);
   return openControlPlane(context, record.controlPlane.access);

@@ -1,5 +1,5 @@
 import type { ActionResult, Cluster } from "../../../api/ports/cluster.ts";
-import type { ControlPlane, ControlPlaneView } from "../../../api/ports/control-plane.ts";
+import type { ControlPlaneClient, ControlPlaneView } from "../../../api/ports/control-plane.ts";
 import type { ControlPlaneAccess } from "../../../api/record/control-plane.ts";
 import { Failure } from "../../../base/failure.ts";
 import { offerRefusal } from "../../../config/template/allow-secrets.ts";
@@ -18,7 +18,7 @@ export function certificatesRefusal({ deps }: Pick<ControlPlaneSources, "deps">,
 export async function openControlPlane(
   sources: ControlPlaneSources,
   { endpoint, certificatesSecret }: ControlPlaneAccess,
-): Promise<ControlPlane> {
+): Promise<ControlPlaneClient> {
   const { deps, cluster } = sources;
   const refusal = certificatesRefusal(sources, certificatesSecret);
   if (refusal) throw new Failure("CredentialUnavailable", refusal);

@@ -1,5 +1,5 @@
 import type { OperationResult } from "../../../api/decision.ts";
-import type { ControlPlane, ControlPlaneView, Member } from "../../../api/ports/control-plane.ts";
+import type { ControlPlaneClient, ControlPlaneView, Member } from "../../../api/ports/control-plane.ts";
 import type { Task } from "../../../api/record/operation.ts";
 import { Failure, isFailure, messageOf } from "../../../base/failure.ts";
 import { nameOfMember, whyNotPromote, whyNotRemove } from "../../../policy/safety/quorum.ts";
@@ -13,7 +13,11 @@ type MemberTask = Extract<Task, { kind: "promoteMember" | "removeMember" }>;
 const [TRIES, PAUSE_MS] = [8, 1000];
 
 /** The next request to make of etcd. Throws if it is not safe. */
-function requestFor(task: MemberTask, view: ControlPlaneView, member: Member): (etcd: ControlPlane) => Promise<void> {
+function requestFor(
+  task: MemberTask,
+  view: ControlPlaneView,
+  member: Member,
+): (etcd: ControlPlaneClient) => Promise<void> {
   const isPromotion = task.kind === "promoteMember";
   const risk = isPromotion ? whyNotPromote(view, member) : whyNotRemove(view, member);
   if (risk)
