@@ -55,6 +55,7 @@ function poolManifest(wish: Wish, others: { web: boolean; stack: boolean }): str
   const { name, unit, count, version, image, flaw, latest, team, soak, singleReplica, maxDrainingNodes } = wish;
   return manifest("NodePool", name, {
     cluster: "prod",
+    ...(wish.controlPlane && { role: "ControlPlane" }),
     ...(wish.autoscaled ? { autoscaling: { min: count, max: count + 2 } } : { count }),
     ...(wish.adopts && { replaces: { matchLabels: { origin: OLD_NODE } } }),
     ...(others.stack && { uses: [STACK_NAME] }),
@@ -101,14 +102,15 @@ export class Config {
   /** The last commit that was meant. */
   #tip: string;
 
-  constructor(world: World, { seed, windows, maxConcurrentRollouts, join, drift, inventory }: Scenario) {
+  constructor(world: World, { seed, windows, maxConcurrentRollouts, join, drift, inventory, pools }: Scenario) {
+    const certificates = pools[0].controlPlane && { certificatesSecret: "pki" };
     const window = { start: WINDOW.start, duration: `${WINDOW.openMs}ms`, timeZone: "UTC" };
     this.#cluster = {
       drift: drift ? { schedule: "*/2 * * * *" } : { enabled: false },
       maxConcurrentRollouts,
       prometheus: { url: "http://prometheus.example.com" },
       ...(windows && { windows: [window] }),
-      ...(join && { join: { kubeadm: { endpoint: "https://api.example.com:6443" } } }),
+      ...(join && { join: { kubeadm: { endpoint: "https://api.example.com:6443", ...certificates } } }),
     };
     this.checksDrift = Boolean(drift);
     this.#habit = HABITS[seed % HABITS.length];

@@ -7,6 +7,7 @@ import { fakeBackups } from "./fakes/backups.ts";
 import { fakeCluster, LEASE } from "./fakes/cluster.ts";
 import { fakeEngine } from "./fakes/engine.ts";
 import { fakeRepositories, fakeStatusBranch } from "./fakes/git.ts";
+import { fakeControlPlanes } from "./fakes/members.ts";
 import { fakePrometheus } from "./fakes/prometheus.ts";
 import { Host } from "./host.ts";
 import type { World } from "./world.ts";
@@ -58,6 +59,8 @@ export class Controllers {
       deps: {
         connect: async () => fakeCluster(world, host, redactor),
         backupsOf: () => fakeBackups(world, host),
+        connectControlPlane: fakeControlPlanes(world, host),
+        secretRules: { allowSecrets: ["pki"] },
         engine: fakeEngine(world, host),
         queryPrometheus: fakePrometheus(world, host),
         withWorker: createWorkers(2),

@@ -1,4 +1,5 @@
 import { STATUS_BRANCH } from "../../controller/api/names.ts";
+import type { AnyRecord } from "../../controller/api/record/record.ts";
 import { CONFIG_REPO } from "./config.ts";
 import type { Controllers } from "./controllers.ts";
 import type { Apply } from "./fakes/apply.ts";
@@ -106,6 +107,10 @@ export class Faults {
         return void this.#restoreAt(until, fault.unattended);
       case "killNode":
         return void this.#kill(this.#pick(fault.which), fault.how, until);
+      case "crashEtcd":
+        return void this.#crashEtcd(this.#pick(fault.which), until);
+      case "crashEtcdAtRemoval":
+        return void this.#crashEtcdAtRemoval();
       case "autoscale":
         for (const generation of etcd.states.keys()) this.#autoscale(generation, fault.up);
         return;
@@ -216,9 +221,33 @@ export class Faults {
     });
   }
 
+  #crashEtcdAtRemoval(): void {
+    const { events, members, timeline } = this.#world;
+    const strike = ({ operation }: AnyRecord) => {
+      const { task } = operation ?? {};
+      if (task?.kind !== "removeMember") return;
+      events.off("writeRecord", strike);
+      const other = members.voters().findLast(({ id, machine }) => machine && id !== task.member);
+      this.#crashEtcd(other?.machine, timeline.now);
+    };
+    events.on("writeRecord", strike);
+  }
+
+  #crashEtcd(machine: Machine | undefined, until: number): void {
+    const world = this.#world;
+    const member = machine && world.members.named(machine.node);
+    if (!member || !world.members.hasQuorum(machine)) return;
+    world.note(`FAULT etcd crashes on ${machine.node}`);
+    world.events.emit("casualty", machine);
+    world.members.hasCrashed.add(member.name);
+    member.crashedAt = world.timeline.now;
+    if (until > world.timeline.now) world.timeline.at(until, () => Object.assign(member, { crashedAt: undefined }));
+  }
+
   #kill(machine: Machine | undefined, how: Extract<Fault, { do: "killNode" }>["how"], until: number): void {
     const world = this.#world;
-    if (!machine) return;
+    // No accident takes the quorum, so any loss of it is repool's doing.
+    if (!machine || (machine.certificateKey && !world.members.hasQuorum(machine))) return;
     world.note(`FAULT ${machine.node} ${how}`);
     world.events.emit("casualty", machine);
     machine.silentSince = world.timeline.now;

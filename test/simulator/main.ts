@@ -9,15 +9,16 @@ import { storyOf } from "./story.ts";
 
 const USAGE = `npm run simulate -- [--from N] [--count N] [--keep-going]   runs seeds, and explains the first that fails
 npm run simulate -- --count N --processes N                 shares the seeds among that many processes
+npm run simulate -- --control-plane [--count N]             runs seeds whose pool is a control plane
 npm run simulate -- --scenario JSON                         runs a scenario that a failure printed
 npm run simulate -- --image good|bad [--count N]             rolls fifty nodes to such an image, with bad luck and nobody on call
 npm run simulate -- --mutants [--count N]                   removes each safety check in turn, and expects a failure`;
 
-async function runSeeds(from: number, count: number, keepGoing: boolean): Promise<boolean> {
-  const { search, explain } = await load();
+async function runSeeds(from: number, count: number, keepGoing: boolean, controlPlane: boolean): Promise<boolean> {
+  const { search, explain, generateControlPlane } = await load();
   const began = process.cpuUsage();
   let [passed, failed] = [0, 0];
-  for await (const finding of search(from, count)) {
+  for await (const finding of search(from, count, undefined, controlPlane ? generateControlPlane : undefined)) {
     if (!finding) passed++;
     else if (++failed && keepGoing)
       console.log(`Seed ${finding.scenario.seed} breaks "${finding.check}": ${finding.message}`);
@@ -72,7 +73,9 @@ async function runMutants(from: number, count: number): Promise<boolean> {
   let caught = 0;
   for (const mutant of MUTANTS) {
     let verdict = `SURVIVED ${count} seeds`;
-    for await (const finding of (await load(mutant)).search(from, count, mutant.scenario)) {
+    const { search, generateControlPlane } = await load(mutant);
+    const scenarioOf = mutant.scenario?.pools[0].controlPlane ? generateControlPlane : undefined;
+    for await (const finding of search(from, count, mutant.scenario, scenarioOf)) {
       // A seed that fails anyway says nothing about the mutant.
       if (!finding || (await sound.simulate(finding.scenario)).failure) continue;
       const catcher = finding.scenario === mutant.scenario ? "its scenario" : `seed ${finding.scenario.seed}`;
@@ -95,6 +98,7 @@ function readFlags() {
     scenario: text,
     image: text,
     mutants: flag,
+    "control-plane": flag,
     "keep-going": flag,
   };
   try {
@@ -112,12 +116,22 @@ function readFlags() {
 }
 
 function run(): Promise<boolean> {
-  const { from, count, processes, scenario, image, mutants, "keep-going": keepGoing } = readFlags();
+  const {
+    from,
+    count,
+    processes,
+    scenario,
+    image,
+    mutants,
+    "keep-going": keepGoing,
+    "control-plane": controlPlane,
+  } = readFlags();
   if (scenario) return runScenario(scenario);
   if (mutants) return runMutants(from, count);
   const flags = [...(keepGoing ? ["--keep-going"] : []), ...(image ? [`--image=${image}`] : [])];
+  if (controlPlane) flags.push("--control-plane");
   if (processes > 1) return shareSeeds(from, count, flags, processes);
-  return image ? runLargeRollouts(from, count, image as Image) : runSeeds(from, count, keepGoing);
+  return image ? runLargeRollouts(from, count, image as Image) : runSeeds(from, count, keepGoing, controlPlane);
 }
 
 process.exitCode = (await run()) ? 0 : 1;

@@ -1,4 +1,5 @@
 import { BACKUP_MUTANTS } from "./backup-mutants.ts";
+import { CONTROL_PLANE_MUTANTS } from "./control-plane.ts";
 import type { Flaw } from "./fakes/cloud.ts";
 import type { App } from "./fakes/workloads.ts";
 import { LEAK_MUTANTS } from "./leak-mutants.ts";
@@ -119,6 +120,7 @@ export const MUTANTS: Mutant[] = [
   },
   ...LEAK_MUTANTS,
   ...BACKUP_MUTANTS,
+  ...CONTROL_PLANE_MUTANTS,
   {
     name: "a pool is deleted on a commit that is no ground for it",
     file: "policy/lifecycle/deletion.ts",

@@ -25,6 +25,8 @@ export type PoolPlan = {
   autoscaled?: boolean;
   /** It replaces a node that was made outside repool. */
   adopts?: boolean;
+  /** It is the control plane, which it takes over from the node that it `adopts`. */
+  controlPlane?: boolean;
   /** It comes `after` web. */
   follows?: boolean;
   /** Its `engine.version` allows no upgrade. */
@@ -74,6 +76,10 @@ export type Fault =
   | { do: "replayBackup"; seconds: number }
   /** `which` picks among the machines. One that `hangs` is back after `seconds`. */
   | { do: "killNode"; how: "hangs" | "dies" | "vanishes"; which: number; seconds: number }
+  /** etcd crashes on a machine whose kubelet runs on, and is back after `seconds`, if those are any. */
+  | { do: "crashEtcd"; which: number; seconds: number }
+  /** It crashes on another member just as the next removal of a member is recorded. */
+  | { do: "crashEtcdAtRemoval" }
   /** The next machines never boot. */
   | { do: "duds"; count: number }
   /** The cloud refuses a machine with that chance. With `taints`, a lost answer leaves one that the engine distrusts. */
@@ -183,7 +189,7 @@ function generatePool(random: Random, name: string): PoolPlan {
   };
 }
 
-function generatePush(random: Random, pool: string, first: boolean): Push {
+export function generatePush(random: Random, pool: string, first: boolean): Push {
   const kind = random.pick([
     ...(["roll", "restart", "retag", "scale", "scale", "spoil", "delete", "garble"] as const),
     ...(first ? (["roll"] as const) : (["revert", "revert", "revert", "relabel", "suspend"] as const)),
@@ -194,7 +200,7 @@ function generatePush(random: Random, pool: string, first: boolean): Push {
   return { do: kind, pool };
 }
 
-function generateFault(random: Random): Fault {
+export function generateFault(random: Random): Fault {
   const seconds = random.pick([2, 10, 30, 70, 70, 200]);
   if (random.chance(0.45)) {
     const on = random.pick(TARGETS);
@@ -232,7 +238,7 @@ function generateFault(random: Random): Fault {
   }
 }
 
-function generateCommands(random: Random, pool: string, moment: number): Step[] {
+export function generateCommands(random: Random, pool: string, moment: number): Step[] {
   const at = moment + random.between(0, 40);
   const [first, second] = random.pick([
     ["pause", "resume"],

@@ -2,9 +2,12 @@ import type { Scenario } from "./scenario.ts";
 import { simulate } from "./simulate.ts";
 import { storyOf } from "./story.ts";
 
-const REQUIRED = ["name", "unit", "count"];
+const REQUIRED = ["name", "unit", "count", "controlPlane"];
 /** Taking anything away shifts every delay, so a smaller scenario gets a few seeds to fail under. */
 const SEEDS_TRIED = 3;
+
+/** A control plane needs these. */
+const isVital = ({ pools }: Scenario, key: string) => pools[0].controlPlane && ["join", "adopts"].includes(key);
 
 function* smaller(scenario: Scenario): Generator<Scenario> {
   const { pools, apps, steps } = scenario;
@@ -15,12 +18,14 @@ function* smaller(scenario: Scenario): Generator<Scenario> {
   for (const index of steps.keys()) yield { ...scenario, steps: steps.toSpliced(index, 1) };
   for (const index of apps.keys()) yield { ...scenario, apps: apps.toSpliced(index, 1) };
   for (const key of ["standby", "windows", "maxConcurrentRollouts", "stack", "join", "drift"])
-    if (scenario[key]) yield { ...scenario, [key]: undefined };
+    if (scenario[key] && !isVital(scenario, key)) yield { ...scenario, [key]: undefined };
   for (const [index, pool] of pools.entries()) {
-    const options = Object.keys(pool).filter((key) => !REQUIRED.includes(key) && pool[key] !== undefined);
+    const options = Object.keys(pool).filter(
+      (key) => !REQUIRED.includes(key) && !isVital(scenario, key) && pool[key] !== undefined,
+    );
     const changes = [
       ...options.map((key) => ({ [key]: undefined })),
-      ...(pool.count > 1 ? [{ count: pool.count - 1 }] : []),
+      ...(pool.count > 1 ? [{ count: pool.count - (pool.controlPlane ? 2 : 1) }] : []),
     ];
     for (const change of changes) yield { ...scenario, pools: pools.with(index, { ...pool, ...change }) };
   }

@@ -8,6 +8,7 @@ import { checkAdmission, checkSurge, checkSuspension } from "./checks/limits.ts"
 import { checkBuilds, checkCordons, checkDestroys } from "./checks/machines.ts";
 import { shortcomingOf } from "./checks/outcome.ts";
 import { checkPods } from "./checks/pods.ts";
+import { checkQuorum } from "./checks/quorum.ts";
 import { checkStatus } from "./checks/status.ts";
 import { Config, OLD_NODE } from "./config.ts";
 import { Controllers } from "./controllers.ts";
@@ -111,6 +112,7 @@ export function prepare(scenario: Scenario) {
     checkCanary,
     checkSoak,
     checkBackup,
+    checkQuorum,
   ]) {
     check(world, ledger, scenario);
   }
@@ -133,6 +135,12 @@ export function prepare(scenario: Scenario) {
   if (scenario.pools.some(({ adopts }) => adopts)) {
     kubernetes.addNode(OLD_NODE, { origin: OLD_NODE, [HOSTNAME]: OLD_NODE });
     deploy();
+  }
+  if (scenario.pools[0].controlPlane) {
+    world.members.found(OLD_NODE);
+    world.events.on("writeRecord", ({ status }) => {
+      if (status?.reason === "ApiServerRunning") timeline.after(5000, () => world.members.stopApiServer(OLD_NODE));
+    });
   }
   timeline.after(1, () => controllers.start());
   if (scenario.standby) timeline.after(10, () => controllers.start());

@@ -4,6 +4,7 @@ import { Cloud } from "./fakes/cloud.ts";
 import { Etcd } from "./fakes/etcd.ts";
 import { Forge } from "./fakes/git.ts";
 import { Kubernetes } from "./fakes/kubernetes.ts";
+import { Members } from "./fakes/members.ts";
 import type { Request, Trap } from "./host.ts";
 import { Random } from "./random.ts";
 import { Timeline } from "./timeline.ts";
@@ -18,6 +19,7 @@ export class World {
   readonly etcd: Etcd;
   readonly cloud: Cloud;
   readonly kubernetes: Kubernetes;
+  readonly members: Members;
   readonly forge = new Forge();
   readonly trace: { at: Instant; text: string }[] = [];
 
@@ -45,6 +47,7 @@ export class World {
     this.etcd = new Etcd();
     this.cloud = new Cloud(this);
     this.kubernetes = new Kubernetes(this);
+    this.members = new Members(this);
   }
 
   note(text: string): void {

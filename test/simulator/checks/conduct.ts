@@ -80,6 +80,7 @@ export function checkWords(world: World, hasSecrets: boolean): void {
   const planted = Object.values(SECRETS);
   const tokens: string[] = [];
   world.events.on("create", ({ token }: Blueprint) => token && tokens.push(token.slice(7)));
+  world.events.on("create", ({ certificateKey }: Blueprint) => certificateKey && tokens.push(certificateKey));
   const inspect = (place: string, text: string, secrets = [...planted, ...tokens]) => {
     if (secrets.some((secret) => text.includes(secret))) world.fail("promise 7", `a secret is in ${place}`);
   };

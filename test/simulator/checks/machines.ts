@@ -62,11 +62,15 @@ export function checkCordons(world: World, ledger: Ledger): void {
     const pool = labels[POOL_LABEL];
     if (name === OLD_NODE) {
       const [open, floor] = [ledger.openNodes("web").length, ledger.floor("web", Number.POSITIVE_INFINITY)];
-      if (open < floor && !world.isLate && !ledger.restoredBlind)
+      // A control plane takes over one member at a time.
+      const needed = world.members.all.size > 0 ? Math.min(1, floor) : floor;
+      if (open < needed && !world.isLate && !ledger.restoredBlind)
         world.fail("promise 2", `${name} is cordoned, and web has ${open} nodes`);
       return;
     }
     if (pool === undefined) return world.fail("promise 2", `${name} is cordoned, but it is in no pool`);
+    // A node whose etcd has crashed is as dead as one that is not Ready.
+    if (world.members.hasCrashed.has(name)) return;
     if (health !== "ready" || world.isLate || ledger.restoredBlind) return;
     const [left, floor] = [ledger.openNodes(pool).length - 1, ledger.floor(pool)];
     if (left < floor) world.fail("promise 2", `cordoning ${name} leaves ${pool} with ${left} nodes, not ${floor}`);

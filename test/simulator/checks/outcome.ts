@@ -1,5 +1,5 @@
 import type { NodeView } from "../../../controller/api/cluster/views.ts";
-import { DATA_ANNOTATION, GENERATION_LABEL, POOL_LABEL } from "../../../controller/api/names.ts";
+import { CONTROL_PLANE_LABELS, DATA_ANNOTATION, GENERATION_LABEL, POOL_LABEL } from "../../../controller/api/names.ts";
 import type { AnyRecord } from "../../../controller/api/record/record.ts";
 import { buildOf, type Config, OLD_NODE, type Wish } from "../config.ts";
 import { HOSTNAME } from "../fakes/scheduler.ts";
@@ -7,6 +7,7 @@ import { NETWORK, STACK, STACK_NAME } from "../fakes/stack.ts";
 import { hostOf } from "../fakes/volumes.ts";
 import type { World } from "../world.ts";
 import type { Ledger } from "./ledger.ts";
+import { membersShortcomingOf } from "./quorum.ts";
 
 function standingOf(record: AnyRecord | undefined): string {
   return record ? `${record.status?.phase} (${record.status?.reason})` : "without a record";
@@ -68,6 +69,8 @@ function poolShortcomingOf(world: World, ledger: Ledger, config: Config, wish: W
     if (stays || !etcd.nodes.get(OLD_NODE).cordoned) return `${OLD_NODE} is not drained`;
   }
   if (machines.length !== count) return `it has ${machines.length} machines, not ${count}`;
+  const members = wish.controlPlane && membersShortcomingOf(world, machines);
+  if (members) return members;
   const wrong = machines.find(({ build, generation }) => build !== buildOf(wish) || generation !== record.target);
   if (wrong) return `${wrong.node} runs ${wrong.build}, not ${buildOf(wish)} as ${record.target}`;
   const network = config.stack?.listed ? etcd.published.get(STACK)?.outputs.plain[NETWORK] : undefined;
@@ -84,7 +87,11 @@ function poolShortcomingOf(world: World, ledger: Ledger, config: Config, wish: W
     const annotations = Object.entries(node.annotations).filter(
       ([key, value]) => value !== "label:team" && key !== DATA_ANNOTATION,
     );
-    const marks = [...Object.keys(labels), ...annotations, ...node.taints.map(({ key }) => key)];
+    const marks = [
+      ...Object.keys(labels).filter((key) => !CONTROL_PLANE_LABELS.includes(key)),
+      ...annotations,
+      ...node.taints.map(({ key }) => key),
+    ];
     if (node.conditions.length > 0 && wish.unit === "machine") return `${node.name} has a lasting problem`;
     if (node.health !== "ready" || node.cordoned) return `${node.name} takes no pods`;
     if (host !== node.name) return `${node.name} has lost its host name`;

@@ -19,6 +19,11 @@ export function fakeBackups(world: World, host: Host): Backups {
     tip: (ref) => read("readBackupTip", () => refs.get(ref)),
     open: (_, commit) => read("readBackup", () => opened(commit)),
     keyId: async () => "key",
+    saveEtcd: () =>
+      host.call({ service: "git", kind: "effect", name: "saveEtcd" }, () => {
+        world.events.emit("saveEtcd");
+        return `etcd-${world.unique()}`;
+      }),
     async draft(ref, base, header, entries) {
       const files: StoredBackup["files"] = new Map();
       for (const { path, version, read } of entries) {

@@ -32,6 +32,8 @@ export type Blueprint = {
   network?: number;
   /** Without which it cannot join. */
   token?: string;
+  /** Only a machine of the control plane has one. */
+  certificateKey?: string;
   /** No engine made it. */
   isStray?: boolean;
 };
@@ -42,6 +44,8 @@ export type Machine = Blueprint & {
   bootedAt: Instant;
   silentSince: Instant | undefined;
   isDud: boolean;
+  /** Its kubelet registers only once its etcd has started. */
+  awaitsEtcd?: boolean;
 };
 
 /** The machines that really exist, whatever any state or Node says. */
@@ -91,6 +95,7 @@ export class Cloud {
     if (machine.isDud && isAutoscaled) timeline.after(50_000, () => this.machines.has(id) && this.destroy(machine));
     this.machines.set(id, machine);
     this.#world.note(`cloud: ${node} is created${machine.isDud ? ", and is a dud" : ""}`);
+    if (machine.certificateKey) this.#world.members.boot(machine);
     kubernetes.wake();
     return machine;
   }
@@ -99,6 +104,7 @@ export class Cloud {
     this.machines.delete(machine.id);
     this.endedAt.set(machine.node, machine.silentSince ?? this.#world.timeline.now);
     this.#world.note(`cloud: ${machine.node} is destroyed`);
+    this.#world.events.emit("destroyed", machine);
     this.#world.kubernetes.wake();
   }
 

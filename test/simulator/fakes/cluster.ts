@@ -258,6 +258,8 @@ export function fakeCluster(world: World, host: Host, redactor: Redactor): Clust
         return ACCEPTED;
       }),
     readAuthority: () => read("readAuthority", () => ({ caCert: "certificate", caCertHash: "sha256:0" })),
+    readCertificates: () => read("readCertificates", () => undefined),
+    readApiServers: () => read("readApiServers", () => undefined),
     putToken: (token) =>
       act("putToken", token.generation, () => {
         const id = token.token.slice(0, 6);

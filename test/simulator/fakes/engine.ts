@@ -1,4 +1,5 @@
 import { choose } from "../../../controller/adapters/engine/binary.ts";
+import { CONTROL_PLANE_LABELS } from "../../../controller/api/names.ts";
 import type {
   Engine,
   PlannedChange,
@@ -48,7 +49,12 @@ function blueprintsOf(world: World, request: WorkspaceRequest, variables: Variab
   const flaw = (variables.flaw ?? "none") as Blueprint["flaw"];
   const grouped = isGroup(request);
   const bounds = min < max ? { min, max } : undefined;
-  const given = { network: shared?.net?.network, token: (variables.repool_join as { token: string })?.token };
+  const join = variables.repool_join as { token: string; certificate_key?: string };
+  const role = join?.certificate_key && {
+    certificateKey: join.certificate_key,
+    labels: { ...labels, [CONTROL_PLANE_LABELS[0]]: "" },
+  };
+  const given = { network: shared?.net?.network, token: join?.token, ...role };
   const common = { pool, generation, grouped, bounds, labels, taints, build, release, flaw, ...given };
   return machines.map((name) => ({ ...common, name }));
 }
@@ -142,8 +148,11 @@ export function fakeEngine(world: World, host: Host): Engine {
         const state = etcd.states.get(generation) ?? new Map();
         return { state, ...makePlan(world, state, mode === "destroy" ? [] : blueprints, grouped, targets) };
       });
-      const secrets = [variables.token, blueprints[0]?.token];
-      return saved(changes, state, secrets, { operations, plannedAt, isDestroy: mode === "destroy" });
+      const secrets = [variables.token, blueprints[0]?.token, blueprints[0]?.certificateKey];
+      const listed = (variables.repool as { endpoint_machines?: Record<string, string> })?.endpoint_machines;
+      const endpoint = listed && world.members.planEndpoint(generation, mode === "destroy" ? {} : listed, targets);
+      const order = { operations, plannedAt, isDestroy: mode === "destroy" };
+      return saved([...changes, ...(endpoint?.changes ?? [])], state, secrets, order, endpoint?.apply);
     }
 
     function saved(
@@ -151,6 +160,7 @@ export function fakeEngine(world: World, host: Host): Engine {
       state: State | undefined,
       secrets: unknown[],
       order: Pick<Order, "operations" | "plannedAt" | "isDestroy" | "isRemoval">,
+      changeEndpoint?: () => void,
     ): SavedPlan {
       async function apply(creating: readonly string[]): Promise<void> {
         if (changes.length === 0) return;
@@ -158,6 +168,7 @@ export function fakeEngine(world: World, host: Host): Engine {
           if (etcd.traces.get(generation)?.id !== trace?.id) throw new Failure("Conflict", "Another apply began.");
           if (state && !etcd.states.has(generation)) throw new Failure("Conflict", "The state has been removed.");
           if (state && etcd.states.get(generation) !== state) throw new Failure("EngineFailed", "Saved plan is stale");
+          changeEndpoint?.();
           return new Apply(world, { ...order, host, generation, version, creating });
         });
         const succeeded = await new Promise((resolve) => started.ended.then((ok) => host.deliver(() => resolve(ok))));

@@ -126,6 +126,7 @@ export class Kubernetes {
     for (const machine of cloud.machines.values()) {
       const { id, node, labels, taints, flaw, bootedAt, silentSince, isDud } = machine;
       if (this.#registered.has(id) || flaw === "never-joins" || isDud || silentSince !== undefined) continue;
+      if (machine.awaitsEtcd) continue;
       if (!this.#reached(Math.ceil(bootedAt / 1000) * 1000) || !this.#admits(machine)) continue;
       this.#registered.add(id);
       const known = etcd.nodes.get(node);
