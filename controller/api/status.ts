@@ -22,6 +22,7 @@ export type Phase =
 export type Reason =
   | FailureCode
   | "Aborted"
+  | "ApiServerRunning"
   | "AsDesired"
   | "AwaitingApproval"
   | "AwaitingControlPlane"
@@ -47,6 +48,7 @@ export type Reason =
   | "JoinTimedOut"
   | "LocalData"
   | "ManifestInvalid"
+  | "MemberLeaving"
   | "MetricUnavailable"
   | "MovingPods"
   | "NodesJoining"
@@ -59,6 +61,7 @@ export type Reason =
   | "StackInUse"
   | "Superseded"
   | "Suspended"
+  | "UnknownMembers"
   | "UnknownNodes"
   | "Updating"
   | "VersionSkew"

@@ -1,10 +1,11 @@
+import { generateControlPlane } from "./control-plane.ts";
 import { largeRollout } from "./large-rollouts.ts";
 import { generate, type Scenario } from "./scenario.ts";
 import { explain } from "./shrink.ts";
 import { simulate } from "./simulate.ts";
 import { generateUpgrade } from "./upgrades.ts";
 
-export { explain, generate, generateUpgrade, largeRollout, simulate };
+export { explain, generate, generateControlPlane, generateUpgrade, largeRollout, simulate };
 
 export type Finding = { scenario: Scenario; check: string; message: string };
 

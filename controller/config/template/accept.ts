@@ -29,6 +29,10 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
   if (pool.kind === "invalid") return invalid("ManifestInvalid", formatProblems(pool.problems));
 
   const { file } = pool.at;
+  if (previous && previous.spec.role !== pool.spec.role) {
+    const why = `its machines were built with the role ${previous.spec.role}. Put that back, and add another pool`;
+    return invalid("ManifestInvalid", `${file}: spec.role cannot change, because ${why}`);
+  }
   const pinning = choosePin(pool.spec.template, pool.template, previous?.template);
   if (pinning.kind === "invalid") return pinning;
   const { pin } = pinning;
