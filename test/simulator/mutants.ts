@@ -4,7 +4,7 @@ import type { Flaw } from "./fakes/cloud.ts";
 import type { App } from "./fakes/workloads.ts";
 import { LEAK_MUTANTS } from "./leak-mutants.ts";
 import type { PoolPlan, Scenario, Step } from "./scenario.ts";
-import { SKEW_MUTANTS } from "./skew-mutants.ts";
+import { POOL_SKEW_MUTANTS, SKEW_MUTANTS } from "./skew-mutants.ts";
 
 /** A safety check, and the patch that takes it out. `file` is under controller/, and must hold `find` exactly once. */
 export type Mutant = {
@@ -121,6 +121,7 @@ export const MUTANTS: Mutant[] = [
   },
   ...LEAK_MUTANTS,
   ...SKEW_MUTANTS,
+  ...POOL_SKEW_MUTANTS,
   ...BACKUP_MUTANTS,
   ...CONTROL_PLANE_MUTANTS,
   {

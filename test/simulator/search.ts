@@ -3,9 +3,17 @@ import { largeRollout } from "./large-rollouts.ts";
 import { generate, type Scenario } from "./scenario.ts";
 import { explain } from "./shrink.ts";
 import { simulate } from "./simulate.ts";
-import { generateUpgrade } from "./upgrades.ts";
+import { generateControlPlaneUpgrade, generateUpgrade } from "./upgrades.ts";
 
-export { explain, generate, generateControlPlane, generateUpgrade, largeRollout, simulate };
+export {
+  explain,
+  generate,
+  generateControlPlane,
+  generateControlPlaneUpgrade,
+  generateUpgrade,
+  largeRollout,
+  simulate,
+};
 
 export type Finding = { scenario: Scenario; check: string; message: string };
 

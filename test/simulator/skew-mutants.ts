@@ -1,3 +1,4 @@
+import { BUILT_AT, rollingControlPlane } from "./control-plane.ts";
 import type { Mutant } from "./mutants.ts";
 import type { UpgradePlan, UpgradeScenario } from "./upgrades.ts";
 
@@ -72,5 +73,38 @@ export const SKEW_MUTANTS: Mutant[] = [
     find: "behind.length === 0",
     replace: "true",
     scenario: upgrading({ ...BY_STACK, behind: 3 }, push(45, 1), { at: 45, do: "follow" }),
+  },
+];
+
+/** web is the control plane, and is asked for the next minor version. */
+export function upgradingPool(...steps: UpgradeScenario["steps"]): UpgradeScenario {
+  const { pools, ...scenario } = rollingControlPlane({});
+  const workers = { name: "db", unit: "machine", count: 1 } as const;
+  return { ...scenario, pools: [...pools, workers], upgrades: { by: "pool" }, steps: [push(BUILT_AT, 1), ...steps] };
+}
+
+const HALF_WAY = BUILT_AT + 70;
+
+export const POOL_SKEW_MUTANTS: Mutant[] = [
+  {
+    name: "a control-plane pool follows a revert to an earlier minor version",
+    file: "policy/pool/target.ts",
+    find: "!isDowngrade(record, generation)",
+    replace: "true",
+    scenario: upgradingPool(push(HALF_WAY, -1)),
+  },
+  {
+    name: "a control-plane pool goes back a minor version to make room",
+    file: "policy/pool/target.ts",
+    find: "!isDowngrade(record, older)",
+    replace: "true",
+    scenario: upgradingPool(push(HALF_WAY, 1)),
+  },
+  {
+    name: "a control-plane pool is rolled back to an earlier minor version",
+    file: "policy/pool/reject.ts",
+    find: "isDowngrade(pool.record, other)",
+    replace: "false",
+    scenario: upgradingPool({ at: HALF_WAY, do: "duds", count: 3 }),
   },
 ];

@@ -1,5 +1,6 @@
 import type { Ledger } from "./checks/ledger.ts";
 import type { Config } from "./config.ts";
+import { BUILT_AT, generateControlPlane } from "./control-plane.ts";
 import { minorOf } from "./fakes/api-servers.ts";
 import { STACK } from "./fakes/stack.ts";
 import { Random } from "./random.ts";
@@ -9,8 +10,8 @@ import type { World } from "./world.ts";
 // Scenarios in which the Cluster has a `kubernetesVersion`, and the people who upgrade it.
 
 export type UpgradePlan = {
-  /** The stack takes the version, or someone's tool follows git. That tool's servers may have Nodes. */
-  by: "stack" | "tool" | "tool, with Nodes";
+  /** The stack or the pool web takes the version, or someone's tool follows git. That tool's servers may have Nodes. */
+  by: "stack" | "pool" | "tool" | "tool, with Nodes";
   /** No pool `uses` the stack, so only its version puts it first. */
   unused?: boolean;
   /** web begins with a version of its own, that many minor versions behind. */
@@ -57,6 +58,20 @@ export function generateUpgrade(seed: number): UpgradeScenario {
   };
 }
 
+/** A control plane's ordinary scenario, with a pool of workers and changes of version. */
+export function generateControlPlaneUpgrade(seed: number): UpgradeScenario {
+  const scenario = generateControlPlane(seed);
+  const random = new Random(seed + 0x5bd1e995);
+  const steps: UpgradeScenario["steps"] = scenario.steps.filter((step) => step.do !== "delete");
+  let at = random.pick([BUILT_AT, ...steps.filter((step) => "pool" in step).map((step) => step.at)]);
+  for (let pushes = random.pick([1, 2, 2, 3]); pushes > 0; pushes--) {
+    steps.push({ at, do: "setVersion", minors: random.pick([1, 1, 1, 1, 0, 2, -1, -1]) });
+    at += random.pick([2, 15, 40, 90, 300]);
+  }
+  const pools = [...scenario.pools, { name: "db", unit: "machine", count: 1 } as const];
+  return { ...scenario, pools, upgrades: { by: "pool" }, steps: steps.sort((a, b) => a.at - b.at) };
+}
+
 /** The author of the Cluster's version, who may be careless, and whoever then follows the status. */
 export class Upgrader {
   readonly #world: World;
@@ -70,7 +85,7 @@ export class Upgrader {
     [this.#world, this.#config, this.#ledger, this.#plan] = [world, config, ledger, plan];
     world.apiServers.members.fill(config.version);
     if (plan.by === "tool, with Nodes") world.apiServers.registerNodes();
-    if (plan.by !== "stack") world.events.on("pushed", () => this.#runTool());
+    if (plan.by.startsWith("tool")) world.events.on("pushed", () => this.#runTool());
   }
 
   push(push: VersionPush): void {
@@ -92,8 +107,9 @@ export class Upgrader {
     }
     const isForbidden = wanted < newest || wanted > newest + 1 || this.#leavesBehind(wanted);
     // The tool has gone as far as it will.
-    if (this.#plan.by !== "stack") return wanted !== newest && this.#ask(newest);
-    const { conditions = [], generations = [] } = etcd.records.get(STACK)?.record ?? {};
+    if (this.#plan.by.startsWith("tool")) return wanted !== newest && this.#ask(newest);
+    const { conditions = [], generations = [] } =
+      etcd.records.get(this.#plan.by === "pool" ? "web" : STACK)?.record ?? {};
     const refusal = conditions.find(({ reason }) => reason === "VersionSkew");
     const isHalfDone = generations.some((each) => each.conditions.PartiallyApplied) || this.#ledger.restoredBlind;
     if (!refusal || !(isForbidden || isHalfDone)) return false;

@@ -32,11 +32,12 @@ export function checkQuorum(world: World, ledger: Ledger, { pools: [pool] }: Sce
   });
   events.on("writeRecord", ({ name, status, kstatus, operation }: AnyRecord) => {
     const before = etcd.records.get(name)?.record.status?.phase;
+    if (name !== pool.name) return;
     if (status?.phase === "Ready" && kstatus === "Ready" && before !== "Ready" && !operation) hasSnapshot = false;
   });
 
   events.on("apply", ({ order, isLate }: Apply) => {
-    const made = order.operations.filter(({ blueprint }) => blueprint).map(({ name }) => name);
+    const made = order.operations.filter(({ blueprint }) => blueprint?.certificateKey).map(({ name }) => name);
     if (made.length === 0 || isLate) return;
     if (!hasSnapshot && ledger.lostMachines + ledger.engineFaults === 0)
       fail(`${made} is made with no snapshot of etcd`);

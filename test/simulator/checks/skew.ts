@@ -9,7 +9,15 @@ export function checkSkew(world: World, _: Ledger, { upgrades }: UpgradeScenario
   const { events, apiServers, cloud } = world;
   const fail = (message: string) => world.fail("version skew", message);
 
-  events.on("create", ({ name, kubelet }: Blueprint) => {
+  // A control-plane pool may go back until a member of the later version has been in the endpoint.
+  let servedMinor = 0;
+  events.on("request", () => {
+    for (const { name, kubelet } of upgrades?.by === "pool" ? cloud.all() : [])
+      if (world.members.endpoint.has(name)) servedMinor = Math.max(servedMinor, minorOf(kubelet));
+  });
+
+  events.on("create", ({ name, kubelet, certificateKey }: Blueprint) => {
+    if (kubelet && certificateKey) return void events.emit("apiServer", `1.${servedMinor}`, kubelet);
     for (const server of kubelet ? apiServers.members : []) {
       const behind = minorOf(server) - minorOf(kubelet);
       // Patches never go down in a scenario, and repool orders them only for a control plane that it upgrades.

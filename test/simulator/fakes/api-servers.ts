@@ -10,12 +10,18 @@ const [ROLE] = CONTROL_PLANE_LABELS;
 
 /** The versions of three API servers behind a load balancer. */
 export class ApiServers {
-  readonly members = Array<string>(3).fill("1.34.3");
+  readonly #managed = Array<string>(3).fill("1.34.3");
   #haveNodes = false;
   readonly #world: World;
 
   constructor(world: World) {
     this.#world = world;
+  }
+
+  /** With a control-plane pool, they run beside etcd's members. The one that was made by hand is never upgraded. */
+  get members(): string[] {
+    const started = [...this.#world.members.all.values()].filter(({ hasStarted }) => hasStarted);
+    return started.length > 0 ? started.map(({ machine }) => machine?.kubelet ?? this.#managed[0]) : this.#managed;
   }
 
   /** Gives them Nodes, and a load balancer that always picks the member that is upgraded first. */
