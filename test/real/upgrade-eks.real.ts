@@ -2,6 +2,9 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { BUILT_IN_TEMPLATES } from "../../controller/cli/release.ts";
+import { scratchDirectory } from "../support/git.ts";
+import { testPrograms } from "../support/programs.ts";
+import { startRepool } from "../support/repool.ts";
 import { eventually, manifest, startWorld, type World } from "../support/world.ts";
 import { followInstances, runningInstances } from "./aws/instances.ts";
 import { AWS_ENV, type Moto, REGION, startMoto } from "./aws/moto.ts";
@@ -17,9 +20,7 @@ let following: Promise<void>;
 const over = new AbortController();
 
 beforeAll(async () => {
-  [moto, world] = await Promise.all([startMoto(), startWorld()]);
-  members = await startMembers(world);
-  following = followInstances(moto, world.sandbox.machinesDir, over.signal);
+  moto = await startMoto();
 });
 afterAll(async () => {
   over.abort();
@@ -55,6 +56,9 @@ function workers(count: number) {
 }
 
 test("one line upgrades an EKS cluster in place, and then its pool", async () => {
+  world = await startWorld();
+  members = await startMembers(world);
+  following = followInstances(moto, world.sandbox.machinesDir, over.signal);
   await moto.call("eks", "create_cluster", {
     name: "shop",
     version: "1.33",
@@ -108,10 +112,14 @@ test.each([
   ["1.34", 0, "growing only"],
   ["1.35", 1, "image of another Kubernetes version"],
 ])("aws/eks-pool at %s, with an image of 1.34, is checked with code %d", async (version, code, says) => {
-  const file = join(world.scratch, "values.yaml");
+  const file = join(scratchDirectory(), "values.yaml");
   const inputs = { ...moto.eksInputs, ami: await release("1.34", `2027010${code + 1}`), kubernetes_version: version };
   await writeFile(file, JSON.stringify({ inputs }));
   const args = ["template", "check", join(BUILT_IN_TEMPLATES, "aws/eks-pool"), "--values", file];
-  const { ended } = world.command(args, { ...AWS_ENV, TF_CLI_CONFIG_FILE: moto.engineConfig });
+  const { ended } = startRepool(args, {
+    ...(await testPrograms()).env,
+    ...AWS_ENV,
+    TF_CLI_CONFIG_FILE: moto.engineConfig,
+  });
   expect(await ended).toMatchObject({ code, stdout: expect.stringContaining(says) });
 });

@@ -28,6 +28,6 @@ export function isTooFarBehind(kubelet: KubernetesVersion, server: KubernetesVer
   return server.minor - kubelet.minor > (kubelet.minor < 25 ? 2 : 3);
 }
 
-export function hasControlPlaneRole(spec: object): boolean {
+export function isControlPlaneSpec(spec: object): boolean {
   return "role" in spec && spec.role === "ControlPlane";
 }

@@ -1,4 +1,4 @@
-import { hasControlPlaneRole, type KubernetesVersion, versionIn } from "../config/kubernetes-version.ts";
+import { isControlPlaneSpec, type KubernetesVersion, versionIn } from "../config/kubernetes-version.ts";
 import type { Generation } from "./generation.ts";
 import type { AnyRecord } from "./record.ts";
 
@@ -7,7 +7,7 @@ import type { AnyRecord } from "./record.ts";
 /** A control-plane pool, or a stack that takes its Cluster's version, which is how a managed control plane is upgraded. */
 export function runsControlPlane({ kind, accepted, lifecycle }: AnyRecord): boolean {
   if (!accepted?.versionFrom || lifecycle !== "Listed") return false;
-  return kind === "NodePool" ? hasControlPlaneRole(accepted.spec) : accepted.versionFrom === "Cluster";
+  return kind === "NodePool" ? isControlPlaneSpec(accepted.spec) : accepted.versionFrom === "Cluster";
 }
 
 /** Every version that it runs, or may be about to because work on it has begun. */

@@ -1,5 +1,5 @@
 import {
-  hasControlPlaneRole,
+  isControlPlaneSpec,
   isTooFarBehind,
   type KubernetesVersion,
   parseKubernetesVersion,
@@ -30,7 +30,7 @@ export function skewChecker(resources: readonly Versioned[]): (resource: Version
     resources.flatMap(({ identity, version }) => (identity?.kind === "Cluster" ? [[identity.name, version]] : [])),
   );
   return ({ identity, version, spec }: Versioned): Problem[] => {
-    if (identity?.kind !== "NodePool" || !version || (isObject(spec) && hasControlPlaneRole(spec))) return [];
+    if (identity?.kind !== "NodePool" || !version || (isObject(spec) && isControlPlaneSpec(spec))) return [];
     const server = clusters.get(identity.cluster);
     if (!server) return [];
     const own = `spec.inputs.${VERSION_VARIABLE} is ${version.text}, but the Cluster ${quote(identity.cluster)} has ${server.text}`;
