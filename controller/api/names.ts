@@ -34,6 +34,9 @@ export const DISPOSABLE = "disposable";
 export const REMOVED_LABELS_ANNOTATION = "repool.dev/removed-labels";
 /** On a Deployment's pod template: the UID of the pod that repool restarted it to move. */
 export const RESTART_ANNOTATION = "repool.dev/restarted-for";
+/** On a control-plane Node that is about to leave etcd: asks its machine to stop the API server. */
+export const STOP_API_SERVER_ANNOTATION = "repool.dev/stop-api-server";
+
 /** On the old nodes that a rollout in waves has yet to reach. */
 export const OUTGOING_TAINT = "repool.dev/outgoing";
 
@@ -43,5 +46,7 @@ export const REPOOL_VARIABLE = "repool";
 export const SECRETS_VARIABLE = "repool_secrets";
 /** A variable and an output. While the variable is true, the output lists what carries the pool's `owner` tag. */
 export const INVENTORY_VARIABLE = "repool_inventory";
+/** An ordinary input, which the Cluster's `kubernetesVersion` sets unless the manifest does. */
+export const VERSION_VARIABLE = "kubernetes_version";
 export const SENSITIVE_VARIABLES = [JOIN_VARIABLE, SECRETS_VARIABLE];
 export const RESERVED_VARIABLES = [REPOOL_VARIABLE, INVENTORY_VARIABLE, ...SENSITIVE_VARIABLES];

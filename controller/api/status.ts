@@ -22,8 +22,10 @@ export type Phase =
 export type Reason =
   | FailureCode
   | "Aborted"
+  | "ApiServerRunning"
   | "AsDesired"
   | "AwaitingApproval"
+  | "AwaitingControlPlane"
   | "AwaitingPromotion"
   | "AwaitingSlot"
   | "AwaitingStack"
@@ -46,6 +48,7 @@ export type Reason =
   | "JoinTimedOut"
   | "LocalData"
   | "ManifestInvalid"
+  | "MemberLeaving"
   | "MetricUnavailable"
   | "MovingPods"
   | "NodesJoining"
@@ -58,8 +61,10 @@ export type Reason =
   | "StackInUse"
   | "Superseded"
   | "Suspended"
+  | "UnknownMembers"
   | "UnknownNodes"
   | "Updating"
+  | "VersionSkew"
   | "WorkloadUnhealthy";
 
 export type ReasonAndMessage = { reason: Reason; message: string };

@@ -1,8 +1,10 @@
 import { BACKUP_MUTANTS } from "./backup-mutants.ts";
+import { CONTROL_PLANE_MUTANTS } from "./control-plane.ts";
 import type { Flaw } from "./fakes/cloud.ts";
 import type { App } from "./fakes/workloads.ts";
 import { LEAK_MUTANTS } from "./leak-mutants.ts";
 import type { PoolPlan, Scenario, Step } from "./scenario.ts";
+import { POOL_SKEW_MUTANTS, SKEW_MUTANTS } from "./skew-mutants.ts";
 
 /** A safety check, and the patch that takes it out. `file` is under controller/, and must hold `find` exactly once. */
 export type Mutant = {
@@ -118,7 +120,10 @@ export const MUTANTS: Mutant[] = [
     replace: "Number.POSITIVE_INFINITY",
   },
   ...LEAK_MUTANTS,
+  ...SKEW_MUTANTS,
+  ...POOL_SKEW_MUTANTS,
   ...BACKUP_MUTANTS,
+  ...CONTROL_PLANE_MUTANTS,
   {
     name: "a pool is deleted on a commit that is no ground for it",
     file: "policy/lifecycle/deletion.ts",

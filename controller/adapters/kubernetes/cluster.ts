@@ -1,4 +1,5 @@
 import type { V1Namespace } from "@kubernetes/client-node";
+import type { DeprecatedApi } from "../../api/cluster/api-servers.ts";
 import type { ClusterView } from "../../api/cluster/cluster-view.ts";
 import type { Heartbeat, NodeView, PodView } from "../../api/cluster/views.ts";
 import type { VolumeView } from "../../api/cluster/workloads.ts";
@@ -11,12 +12,14 @@ import { createRecordReader, type RecordReader } from "../../api/record/read.ts"
 import { Failure, messageOf } from "../../base/failure.ts";
 import type { Clock } from "../../base/time.ts";
 import type { Environment } from "../os/process.ts";
+import { readApiServers, readCertificates } from "./actions/control-plane.ts";
 import { createJob, deleteJob } from "./actions/gate-jobs.ts";
 import { deleteToken, putToken, readAuthority } from "./actions/join-tokens.ts";
 import { deleteNode, editNode, NODES, readHeartbeats } from "./actions/nodes.ts";
 import { deleteClaim, deletePod, evict, restartDeployment } from "./actions/pods.ts";
 import { publish, unpublish } from "./actions/publications.ts";
 import { scale } from "./actions/scale.ts";
+import { readDeprecatedApis, readServerVersions } from "./actions/server-info.ts";
 import type { Watch } from "./cache/watch.ts";
 import { Watches } from "./cache/watches.ts";
 import { type Api, connect, hasStatus, unlessMissing, type Wire } from "./client/api.ts";
@@ -55,6 +58,8 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
     watch: (onChange, signal): Promise<void> => watches.start(onChange, signal),
     isSynced: (): boolean => watches.isSynced(),
     view: (): ClusterView | undefined => watches.view(),
+    readServerVersions: (): Promise<string[]> => readServerVersions(api),
+    readDeprecatedApis: (): Promise<DeprecatedApi[]> => readDeprecatedApis(api),
     async readNodes(generation): Promise<NodeView[]> {
       const labelSelector = generation && `${GENERATION_LABEL}=${generation}`;
       return (await list(api, { path: NODES, labelSelector }, toNodeView)).items;
@@ -72,6 +77,8 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
       return value;
     },
     readAuthority: (): Promise<Authority> => readAuthority(api),
+    readCertificates: (secret) => readCertificates(api, secret, redactor),
+    readApiServers: () => readApiServers(api),
     async deleteNode(node): Promise<void> {
       await deleteNode(api, node);
       await nodes.refresh(node.name);
@@ -89,7 +96,7 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
     unpublish: (owner): Promise<ActionResult> => unpublish(api, watches.of, name, owner),
     putToken(join): Promise<ActionResult> {
       redactor.add(join.token.slice(join.token.indexOf(".") + 1));
-      return putToken(api, name, join);
+      return putToken(api, name, join, redactor);
     },
     deleteToken: (id): Promise<ActionResult> => deleteToken(api, name, id),
     kubeconfig: (): string => api.kubeconfig(),

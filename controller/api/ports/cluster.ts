@@ -1,4 +1,5 @@
 import type { Instant } from "../../base/time.ts";
+import type { DeprecatedApi } from "../cluster/api-servers.ts";
 import type { ClusterView, ViewChange } from "../cluster/cluster-view.ts";
 import type { NodeEdit } from "../cluster/node-patch.ts";
 import type { Heartbeat, Identity, NodeView, PodView } from "../cluster/views.ts";
@@ -8,6 +9,7 @@ import type { Json, SecretKey } from "../config/spec.generated.ts";
 import type { Outputs } from "../record/outputs.ts";
 import type { AnyRecord } from "../record/record.ts";
 import type { BackupMark, KeyRing, StoredBackupMark } from "./backup.ts";
+import type { ApiServers, Certificates } from "./control-plane.ts";
 import type { Backend, Snapshot } from "./engine.ts";
 import type { Journal } from "./journal.ts";
 
@@ -27,8 +29,13 @@ export type Publication = { owner: string; generation: string; digest: string; o
 /** The cluster's CA in PEM, and the `sha256:` hash of its public key. */
 export type Authority = { caCert: string; caCertHash: string };
 
-/** `token` is `id.secret`. */
-export type JoinToken = { token: string; generation: string; expiresAt: Instant };
+/** `token` is `id.secret`. A control plane's comes with the `certificates` of a Secret, encrypted with a key. */
+export type JoinToken = {
+  token: string;
+  generation: string;
+  expiresAt: Instant;
+  certificates?: { secret: string; key: string };
+};
 
 /** Who may act on a Cluster. No holder means that it was released. `wantedBy` is a replica that has asked for it. */
 export type Lease = { holder: string | undefined; wantedBy?: string; durationMs: number; renewedAt: Instant };
@@ -126,6 +133,10 @@ export interface Cluster {
   isSynced(): boolean;
   /** Undefined while any watch is out of sync. */
   view(): ClusterView | undefined;
+  /** Each version with which an API server answers. Behind a load balancer, it may miss a member. */
+  readServerVersions(): Promise<string[]>;
+  /** From the API servers' metrics. */
+  readDeprecatedApis(): Promise<DeprecatedApi[]>;
 
   // These go straight to the API server, for the pre-destroy check.
   /** Those with the generation's label, or with no generation all. */
@@ -138,6 +149,9 @@ export interface Cluster {
   readSecret(key: SecretKey): Promise<string>;
   /** The CA that kubeadm's discovery would see. */
   readAuthority(): Promise<Authority>;
+  /** Throws `CredentialUnavailable`, naming what the Secret lacks. */
+  readCertificates(secret: string): Promise<Certificates>;
+  readApiServers(): Promise<ApiServers>;
 
   /** By UID, with its lease. A Node that is gone is no error. */
   deleteNode(node: NodeView): Promise<void>;
@@ -166,7 +180,7 @@ export interface Cluster {
   unpublish(owner: string): Promise<ActionResult>;
   /** A kubeadm bootstrap token. Never brings its expiry forward, and refuses a Secret that is not this generation's. */
   putToken(token: JoinToken): Promise<ActionResult>;
-  /** `gone` if this Cluster has no token of that id. */
+  /** With any certificates that came with it. `gone` if this Cluster has no token of that id. */
   deleteToken(id: string): Promise<ActionResult>;
 
   /** A self-contained kubeconfig for this cluster alone, for the engine's state backend. */

@@ -60,6 +60,9 @@ export const RECORD_SCHEMA: object = {
         "promotion": {
           "$ref": "#/definitions/PromotionState"
         },
+        "controlPlane": {
+          "$ref": "#/definitions/ControlPlaneState"
+        },
         "format": {
           "type": "number",
           "const": 2
@@ -397,6 +400,12 @@ export const RECORD_SCHEMA: object = {
             "$ref": "#/definitions/Machine"
           }
         },
+        "endpoint": {
+          "type": "array",
+          "items": {
+            "type": "string"
+          }
+        },
         "name": {
           "$ref": "#/definitions/GenerationName"
         },
@@ -591,11 +600,19 @@ export const RECORD_SCHEMA: object = {
         },
         {
           "type": "string",
+          "const": "ApiServerRunning"
+        },
+        {
+          "type": "string",
           "const": "AsDesired"
         },
         {
           "type": "string",
           "const": "AwaitingApproval"
+        },
+        {
+          "type": "string",
+          "const": "AwaitingControlPlane"
         },
         {
           "type": "string",
@@ -687,6 +704,10 @@ export const RECORD_SCHEMA: object = {
         },
         {
           "type": "string",
+          "const": "MemberLeaving"
+        },
+        {
+          "type": "string",
           "const": "MetricUnavailable"
         },
         {
@@ -735,11 +756,19 @@ export const RECORD_SCHEMA: object = {
         },
         {
           "type": "string",
+          "const": "UnknownMembers"
+        },
+        {
+          "type": "string",
           "const": "UnknownNodes"
         },
         {
           "type": "string",
           "const": "Updating"
+        },
+        {
+          "type": "string",
+          "const": "VersionSkew"
         },
         {
           "type": "string",
@@ -827,6 +856,18 @@ export const RECORD_SCHEMA: object = {
         {
           "type": "string",
           "const": "NodesNotReady"
+        },
+        {
+          "type": "string",
+          "const": "EtcdUnavailable"
+        },
+        {
+          "type": "string",
+          "const": "QuorumAtRisk"
+        },
+        {
+          "type": "string",
+          "const": "SnapshotFailed"
         },
         {
           "type": "string",
@@ -1284,6 +1325,13 @@ export const RECORD_SCHEMA: object = {
         "cluster": {
           "type": "string"
         },
+        "role": {
+          "type": "string",
+          "enum": [
+            "Worker",
+            "ControlPlane"
+          ]
+        },
         "count": {
           "type": "number"
         },
@@ -1457,6 +1505,7 @@ export const RECORD_SCHEMA: object = {
         "healing",
         "inputs",
         "labels",
+        "role",
         "rollout",
         "secretInputs",
         "suspend",
@@ -1652,6 +1701,9 @@ export const RECORD_SCHEMA: object = {
             "string"
           ]
         },
+        "etcdSnapshot": {
+          "type": "boolean"
+        },
         "maxDrainingNodes": {
           "type": "number"
         },
@@ -1697,6 +1749,7 @@ export const RECORD_SCHEMA: object = {
         "canary",
         "maxSurge",
         "maxUnavailable",
+        "etcdSnapshot",
         "gates",
         "after"
       ],
@@ -1908,6 +1961,9 @@ export const RECORD_SCHEMA: object = {
         "token": {
           "type": "string"
         },
+        "certificateKey": {
+          "type": "string"
+        },
         "expiresAt": {
           "anyOf": [
             {
@@ -2008,6 +2064,9 @@ export const RECORD_SCHEMA: object = {
             "update",
             "destroy",
             "deleteNodes",
+            "snapshotEtcd",
+            "promoteMember",
+            "removeMember",
             "deleteStrays",
             "deleteState"
           ]
@@ -2358,6 +2417,91 @@ export const RECORD_SCHEMA: object = {
       ],
       "additionalProperties": false
     },
+    "ControlPlaneState": {
+      "type": "object",
+      "properties": {
+        "access": {
+          "$ref": "#/definitions/ControlPlaneAccess"
+        },
+        "memberNames": {
+          "type": "object",
+          "additionalProperties": {
+            "type": "string"
+          }
+        },
+        "departures": {
+          "type": "object",
+          "additionalProperties": {
+            "$ref": "#/definitions/Departure"
+          }
+        },
+        "snapshot": {
+          "type": "object",
+          "properties": {
+            "at": {
+              "$ref": "#/definitions/Instant"
+            },
+            "commit": {
+              "type": "string"
+            }
+          },
+          "required": [
+            "at"
+          ],
+          "additionalProperties": false
+        },
+        "changedAt": {
+          "$ref": "#/definitions/Instant"
+        }
+      },
+      "required": [
+        "access",
+        "memberNames",
+        "departures"
+      ],
+      "additionalProperties": false
+    },
+    "ControlPlaneAccess": {
+      "type": "object",
+      "properties": {
+        "endpoint": {
+          "type": "string"
+        },
+        "certificatesSecret": {
+          "type": "string"
+        }
+      },
+      "required": [
+        "endpoint",
+        "certificatesSecret"
+      ],
+      "additionalProperties": false
+    },
+    "Departure": {
+      "type": "object",
+      "properties": {
+        "stage": {
+          "type": "string",
+          "enum": [
+            "Decided",
+            "LeavingEndpoint",
+            "LeftEndpoint",
+            "StoppingApiServer"
+          ]
+        },
+        "since": {
+          "$ref": "#/definitions/Instant"
+        },
+        "fencedAt": {
+          "$ref": "#/definitions/Instant"
+        }
+      },
+      "required": [
+        "stage",
+        "since"
+      ],
+      "additionalProperties": false
+    },
     "Accepted": {
       "type": "object",
       "properties": {
@@ -2382,6 +2526,13 @@ export const RECORD_SCHEMA: object = {
         },
         "attempt": {
           "$ref": "#/definitions/Hash"
+        },
+        "versionFrom": {
+          "type": "string",
+          "enum": [
+            "Cluster",
+            "Manifest"
+          ]
         }
       },
       "required": [
@@ -2634,6 +2785,12 @@ export const RECORD_SCHEMA: object = {
             "targeted": {
               "type": "boolean"
             },
+            "endpoint": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              }
+            },
             "kind": {
               "type": "string",
               "const": "apply"
@@ -2672,6 +2829,12 @@ export const RECORD_SCHEMA: object = {
             },
             "targeted": {
               "type": "boolean"
+            },
+            "endpoint": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              }
             },
             "kind": {
               "type": "string",
@@ -2752,6 +2915,64 @@ export const RECORD_SCHEMA: object = {
           "required": [
             "kind",
             "nodes"
+          ],
+          "additionalProperties": false
+        },
+        {
+          "type": "object",
+          "properties": {
+            "kind": {
+              "type": "string",
+              "const": "snapshotEtcd"
+            },
+            "optional": {
+              "type": "boolean"
+            }
+          },
+          "required": [
+            "kind",
+            "optional"
+          ],
+          "additionalProperties": false
+        },
+        {
+          "type": "object",
+          "properties": {
+            "kind": {
+              "type": "string",
+              "const": "promoteMember"
+            },
+            "member": {
+              "type": "string"
+            }
+          },
+          "required": [
+            "kind",
+            "member"
+          ],
+          "additionalProperties": false
+        },
+        {
+          "type": "object",
+          "properties": {
+            "kind": {
+              "type": "string",
+              "const": "removeMember"
+            },
+            "member": {
+              "type": "string"
+            },
+            "successors": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              }
+            }
+          },
+          "required": [
+            "kind",
+            "member",
+            "successors"
           ],
           "additionalProperties": false
         },

@@ -12,8 +12,8 @@ export type PolicyRule = { apiGroups: string[]; resources: string[]; resourceNam
 export type Role = {
   name: string;
   namespace?: string;
-  when?: "jobs" | "joinTokens" | "metricsAuth";
-  rules: PolicyRule[];
+  when?: "jobs" | "joinTokens" | "controlPlane" | "metricsAuth";
+  rules: (PolicyRule | { nonResourceURLs: string[]; verbs: string[] })[];
 };
 
 type Texts = Record<string, string>;
@@ -31,6 +31,7 @@ export type ChartValues = {
   env: Texts;
   envFrom: object[];
   joinTokens: boolean;
+  controlPlane: boolean;
   metricsAuth: boolean;
   replicas: number;
   terminationGracePeriodSeconds: number;

@@ -8,6 +8,7 @@ import { problemAt, quote } from "./problem.ts";
 import { candidatesIn, isOurs, KINDS, kindMeant, mayHoldOurs, nestedIn } from "./recognize.ts";
 import { type Reference, type ResourceId, referencesIn } from "./references.ts";
 import { SPEC_RULES } from "./rules/rules.ts";
+import { type WrittenVersion, writtenVersion } from "./rules/version-skew.ts";
 import { type Kind, SCHEMAS } from "./schemas.generated.ts";
 import type { Document } from "./yaml/parse.ts";
 import { fieldsOf, scalarAt, textsAt, type Value, valueAt } from "./yaml/value.ts";
@@ -17,9 +18,11 @@ export type Resource = {
   /** Undefined if it cannot be told for sure. */
   identity: ResourceId | undefined;
   at: Position;
+  version?: WrittenVersion;
   references?: Reference[];
   /** Set only for a Cluster that fits the schema: in any other, the field may be there but misspelt. */
   lacksPrometheus?: boolean;
+  lacksCertificates?: boolean;
   spec?: Json;
   problems: Problem[];
 };
@@ -78,8 +81,13 @@ function check(manifest: Value, validators: Validators): Resource {
   return {
     identity: identify(manifest),
     at: manifest.at,
+    version: writtenVersion(kind, valueAt(manifest, "spec")),
     references: kind === "Cluster" ? [] : referencesIn(valueAt(manifest, "spec")),
     lacksPrometheus: kind === "Cluster" && problems.length === 0 && !valueAt(manifest, "spec", "prometheus"),
+    lacksCertificates:
+      kind === "Cluster" &&
+      problems.length === 0 &&
+      !valueAt(manifest, "spec", "join", "kubeadm", "certificatesSecret"),
     spec: (data as { spec?: Json }).spec,
     problems: [...problems, ...SPEC_RULES[kind].flatMap((rule) => rule(valueAt(manifest, "spec")))],
   };

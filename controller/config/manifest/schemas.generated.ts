@@ -119,6 +119,12 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
             "pattern": "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$",
             "patternErrorMessage": "must be the old cluster's UID, which the WrongCluster message gives"
           },
+          "kubernetesVersion": {
+            "description": "The input `kubernetes_version` of each pool and stack whose template declares it and whose manifest does not set it. A change upgrades the control plane, and then the workers.",
+            "type": "string",
+            "pattern": "^v?1\\.(0|[1-9][0-9]{0,2})(\\.(0|[1-9][0-9]{0,3}))?([-+][0-9A-Za-z.+-]{1,64})?$",
+            "patternErrorMessage": "must be one Kubernetes version, such as 1.34.3, 1.34.3+k3s1 or, for EKS, 1.34"
+          },
           "join": {
             "description": "How new nodes join, if templates do not arrange that themselves.",
             "type": "object",
@@ -141,6 +147,13 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
                     "minLength": 1,
                     "pattern": "^https://(\\[[0-9a-fA-F:]+\\]|[A-Za-z0-9.-]+)(:\\d{1,5})?/?$",
                     "patternErrorMessage": "must be a URL such as https://api.example.com:6443, with no path"
+                  },
+                  "certificatesSecret": {
+                    "description": "For a control-plane pool: the Secret in `repool-system` with the cluster's CAs and their keys, offered by `--allow-secrets`.",
+                    "type": "string",
+                    "maxLength": 253,
+                    "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$",
+                    "patternErrorMessage": "must be a Secret's name: lower-case letters, digits, \"-\" and \".\", with no namespace"
                   }
                 }
               }
@@ -390,6 +403,15 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
             "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
             "patternErrorMessage": "must be a DNS label: lower-case letters, digits and \"-\", starting and ending with a letter or digit",
             "description": "The name of the Cluster that the nodes join."
+          },
+          "role": {
+            "description": "`ControlPlane` nodes each run etcd and an API server, and are replaced one at a time. It cannot change.",
+            "type": "string",
+            "enum": [
+              "Worker",
+              "ControlPlane"
+            ],
+            "default": "Worker"
           },
           "count": {
             "description": "How many nodes the pool has. Give either this or `autoscaling`.",
@@ -791,6 +813,11 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
                 "patternErrorMessage": "must be a number of nodes, or a percentage such as 25%",
                 "description": "How many nodes may be out of service before their replacements are Ready. A percentage is rounded down, but to at least 1 if there is no surge.",
                 "default": 0
+              },
+              "etcdSnapshot": {
+                "description": "If false, a control-plane pool changes its members without first pushing an encrypted snapshot of etcd to git.",
+                "type": "boolean",
+                "default": true
               },
               "maxDrainingNodes": {
                 "description": "How many nodes may lose pods at once, for storage that keeps its replicas on the nodes. By default all of them.",

@@ -61,7 +61,7 @@ function newNodes({ scope: pool, present }: PoolForecast, target: Generation): N
     const own = { [HOSTNAME]: name, [POOL_LABEL]: pool.record.name, [GENERATION_LABEL]: "new" };
     const labels = { "kubernetes.io/os": "linux", ...like?.labels, ...own };
     const marks = { labels, annotations: like?.annotations ?? {}, taints: like?.taints ?? [], cordoned: false };
-    const state = { createdAt: now, healthSince: now, conditions: [], allocatable };
+    const state = { createdAt: now, healthSince: now, conditions: [], allocatable, kubeletVersion: undefined };
     const node: NodeView = { ...marks, ...state, name, uid: name, health: "ready" };
     return relabelled(node, target, (present ?? target).initialMetadata);
   });
@@ -86,7 +86,10 @@ function drainOf({ action, scope }: PoolForecast, context: Context): Preview {
   const pool = scopeOf({ ...scope.record, drain }, scope.accepted, context);
   const selected = context.index
     .all("nodes")
-    .filter((node) => isSelectedForAdoption(pool, node) && !isControlPlane(node));
+    .filter(
+      (node) =>
+        isSelectedForAdoption(pool, node) && isControlPlane(node) === (pool.accepted.spec.role === "ControlPlane"),
+    );
   const adoptedNodes = selected.map((node) => withPhase(adoptedUnit(node, context.now), "Draining", context.now));
   const data: LocalData[] = [];
   const generations = pool.record.generations.map((generation) => {

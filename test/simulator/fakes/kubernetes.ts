@@ -66,7 +66,7 @@ export class Kubernetes {
     return Math.floor(this.#world.timeline.now / 1000) * 1000;
   }
 
-  addNode(name: string, labels: Labels, taints: Taint[] = []): void {
+  addNode(name: string, labels: Labels, taints: Taint[] = [], kubelet?: string): void {
     const uid = `node-${this.#world.unique()}`;
     const state = { cordoned: false, health: "ready", healthSince: this.stamp(), allocatable: { pods: 110 } } as const;
     this.#world.etcd.nodes.put(name, {
@@ -77,6 +77,7 @@ export class Kubernetes {
       labels,
       annotations: {},
       taints,
+      kubeletVersion: kubelet && `v${kubelet}`,
       ...state,
     });
     this.#world.note(`kubernetes: ${name} joins`);
@@ -126,10 +127,11 @@ export class Kubernetes {
     for (const machine of cloud.machines.values()) {
       const { id, node, labels, taints, flaw, bootedAt, silentSince, isDud } = machine;
       if (this.#registered.has(id) || flaw === "never-joins" || isDud || silentSince !== undefined) continue;
+      if (machine.awaitsEtcd) continue;
       if (!this.#reached(Math.ceil(bootedAt / 1000) * 1000) || !this.#admits(machine)) continue;
       this.#registered.add(id);
       const known = etcd.nodes.get(node);
-      if (!known) this.addNode(node, { ...labels, [HOSTNAME]: node }, taints);
+      if (!known) this.addNode(node, { ...labels, [HOSTNAME]: node }, taints, machine.kubelet);
       // A kubelet that starts puts its own labels back.
       else if (!(HOSTNAME in known.labels)) etcd.nodes.patch(node, { labels: { ...known.labels, [HOSTNAME]: node } });
     }
