@@ -156,7 +156,9 @@ function withOneGeneration(record: PoolRecord, target: Generation, wait: Wait | 
   const rejection = record.rejection ?? record.rejectedChange;
   if (rejection && !isQueued) return failed(record, rejection);
   const { controlPlane, adoptedNodes } = record;
-  const isLeaving = wait?.reason === "MemberLeaving" || wait?.reason === "ApiServerRunning";
+  const isLeaving =
+    wait?.reason === "MemberLeaving" ||
+    (adoptedNodes.length > 0 && (wait?.reason === "ApiServerRunning" || wait?.reason === "QuorumAtRisk"));
   if (isLeaving || (controlPlane && adoptedNodes.some((unit) => !controlPlane.departures[unit.name])))
     return step("Retiring", "MemberLeaving", "retiring a member that it replaces", `${name} is taking over etcd.`);
   const mustRoll = !record.accepted || !isDesired(target, record.accepted) || dead.length > 0;

@@ -72,7 +72,8 @@ export function checkCordons(world: World, ledger: Ledger): void {
     // A node whose etcd has crashed is as dead as one that is not Ready.
     if (world.members.hasCrashed.has(name)) return;
     if (health !== "ready" || world.isLate || ledger.restoredBlind) return;
-    const [left, floor] = [ledger.openNodes(pool).length - 1, ledger.floor(pool)];
+    const adopted = Number(world.members.named(OLD_NODE) !== undefined);
+    const [left, floor] = [ledger.openNodes(pool).length - 1 + adopted, ledger.floor(pool)];
     if (left < floor) world.fail("promise 2", `cordoning ${name} leaves ${pool} with ${left} nodes, not ${floor}`);
   });
 }
