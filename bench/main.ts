@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, loadavg } from "node:os";
 import type { Benchmark } from "./benchmark.ts";
+import { controlPlane } from "./control-plane/control-plane.ts";
 import { drain } from "./drain.ts";
 import { jobs } from "./jobs/jobs.ts";
 import { pools } from "./pools/pools.ts";
@@ -7,10 +8,18 @@ import { rollout } from "./rollout/rollout.ts";
 import { validate } from "./validate.ts";
 import { webhook } from "./webhook.ts";
 
-const BENCHMARKS: Record<string, Benchmark> = { validate, rollout, pools, drain, webhook, jobs };
+const BENCHMARKS: Record<string, Benchmark> = {
+  validate,
+  rollout,
+  pools,
+  drain,
+  webhook,
+  jobs,
+  "control-plane": controlPlane,
+};
 
 /** These need root, and run only when they are named. */
-const NAMED_ONLY = ["jobs"];
+const NAMED_ONLY = ["jobs", "control-plane"];
 
 const usual = Object.keys(BENCHMARKS).filter((name) => !NAMED_ONLY.includes(name));
 const names = process.argv.length > 2 ? process.argv.slice(2) : usual;

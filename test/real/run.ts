@@ -8,10 +8,10 @@ const VITEST = fileURLToPath(new URL("../../node_modules/vitest/vitest.mjs", imp
 const CONFIG = fileURLToPath(new URL("vitest.config.ts", import.meta.url));
 
 // Much of the time goes to fixed waits, so a whole run has two lanes of about equal length, each with its own network.
-// jobs-nodes takes minutes, and runs only when it is named.
+// jobs-nodes and control-plane-faults take minutes, and run only when they are named.
 const LANES = [
   ["real/aws", "real/templates-", "real/gitea"],
-  ["--exclude", "test/real/{aws,templates-*,gitea*,jobs-nodes}.real.ts"],
+  ["--exclude", "test/real/{aws,templates-*,gitea*,jobs-nodes,control-plane-faults}.real.ts"],
 ];
 
 try {

@@ -1,0 +1,43 @@
+terraform {
+  required_providers {
+    local = {
+      source  = "hashicorp/local"
+      version = "~> 2.5"
+    }
+  }
+}
+
+variable "repool" {
+  type = object({
+    machines          = list(string)
+    labels            = map(string)
+    endpoint_machines = map(string)
+  })
+}
+
+variable "repool_join" {
+  sensitive = true
+}
+
+variable "directory" {
+  description = "What the test's cloud follows."
+  type        = string
+}
+
+variable "image" {
+  type = string
+}
+
+resource "local_sensitive_file" "machine" {
+  for_each = toset(var.repool.machines)
+
+  filename = "${var.directory}/machines/${each.key}.json"
+  content  = jsonencode({ name = each.key, labels = var.repool.labels, image = var.image, join = var.repool_join })
+}
+
+resource "local_file" "backend" {
+  for_each = var.repool.endpoint_machines
+
+  filename = "${var.directory}/backends/${each.value}"
+  content  = local_sensitive_file.machine[each.value].filename
+}
