@@ -7,11 +7,13 @@ import { installPrograms } from "./programs.ts";
 const VITEST = fileURLToPath(new URL("../../node_modules/vitest/vitest.mjs", import.meta.url));
 const CONFIG = fileURLToPath(new URL("vitest.config.ts", import.meta.url));
 
+// These take many minutes, and run only when they are named.
+const LONG = "jobs-nodes,cloud-apis,control-plane-*,upgrade-*";
+
 // Much of the time goes to fixed waits, so a whole run has two lanes of about equal length, each with its own network.
-// jobs-nodes and cloud-apis take minutes, and run only when they are named.
 const LANES = [
   ["real/aws", "real/templates-", "real/gitea"],
-  ["--exclude", "test/real/{aws,templates-*,gitea*,jobs-nodes,cloud-apis}.real.ts"],
+  ["--exclude", `test/real/{aws,templates-*,gitea*,${LONG}}.real.ts`],
 ];
 
 try {

@@ -1,8 +1,8 @@
 """moto's server. As on AWS, its tagging API here also lists launch templates, and EC2 tells the default EBS key."""
 
+import eks
 from moto.ec2.responses.elastic_block_store import ElasticBlockStore
 from moto.kms import kms_backends
-import eks
 from moto.resourcegroupstaggingapi.models import ResourceGroupsTaggingAPIBackend as Backend
 from moto.server import main
 
