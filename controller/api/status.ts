@@ -61,6 +61,7 @@ export type Reason =
   | "StackInUse"
   | "Superseded"
   | "Suspended"
+  | "EndpointUnavailable"
   | "UnknownMembers"
   | "UnknownNodes"
   | "Updating"

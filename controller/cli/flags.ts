@@ -21,6 +21,11 @@ export function commaList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").flatMap((item) => item.trim() || [])];
 }
 
+export function clusterName(text: string): string {
+  if (/^[a-z\d][a-z\d.-]*$/.test(text)) return text;
+  throw new InvalidArgumentError("Give a Cluster's name, as in prod.");
+}
+
 export type PoolName = { cluster: string; pool: string };
 
 export function poolName(text: string): PoolName {

@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
-import { type PoolName, poolName, setting, tidyVariables } from "./flags.ts";
+import { createOptions } from "./create/settings.ts";
+import { clusterName, type PoolName, poolName, setting, tidyVariables } from "./flags.ts";
 import { bootstrapOptions, doctorOptions, initOptions } from "./init/settings.ts";
 import { REQUESTS, type RequestName } from "./on-call/settings.ts";
 import { planOptions } from "./plan/settings.ts";
@@ -67,6 +68,10 @@ function addInstall(program: Command): void {
   command(program, "init", "Write a first config repo", "init fleet --template hetzner/pool", initOptions())
     .argument("[directory]", "where to write it", ".")
     .action(exitWith(async (path, options) => (await import("./init/init.ts")).init(path, options)));
+  const example = "create prod --repo https://git.example.com/infra/fleet.git --secrets secrets.yaml";
+  command(program, "create", "Make a new cluster, up to its first machine", example, createOptions())
+    .argument("<cluster>", "a Cluster in the config repo", clusterName)
+    .action(exitWith(async (name, settings) => (await import("./create/create.ts")).create(name, settings)));
   command(
     program,
     "bootstrap",

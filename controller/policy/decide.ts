@@ -4,6 +4,7 @@ import { isDraining } from "../api/record/queries.ts";
 import type { AnyRecord } from "../api/record/record.ts";
 import { messageOf } from "../base/failure.ts";
 import { EVERYTHING } from "./cluster/reads.ts";
+import { FIRST_MACHINE } from "./control-plane/first-machine.ts";
 import { CONTROL_PLANE } from "./control-plane/strategy.ts";
 import { notDraining, planDrain } from "./drain/drain.ts";
 import type { DrainResult } from "./drain/pool-drain.ts";
@@ -29,7 +30,8 @@ type Draft = {
   reads: Set<string>;
 };
 
-function strategyOf({ accepted }: Pool): Strategy {
+function strategyOf({ accepted, context }: Pool): Strategy {
+  if (context.creation) return FIRST_MACHINE;
   return accepted.spec.role === "ControlPlane" ? CONTROL_PLANE : WORKERS;
 }
 

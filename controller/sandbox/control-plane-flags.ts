@@ -13,15 +13,15 @@ export const FILES = {
   kubeconfig: "kubeconfig",
 } as const;
 
+export const THROWAWAY_STORAGE: readonly string[] = ["--data-dir=etcd", "--unsafe-no-fsync"];
+
 export const ETCD_FLAGS: readonly string[] = [
-  "--data-dir=etcd",
   `--listen-client-urls=${ETCD_CLIENT_URL}`,
   `--advertise-client-urls=${ETCD_CLIENT_URL}`,
   `--listen-peer-urls=${ETCD_PEER_URL}`,
   `--initial-advertise-peer-urls=${ETCD_PEER_URL}`,
   `--initial-cluster=default=${ETCD_PEER_URL}`,
   "--enable-grpc-gateway=false",
-  "--unsafe-no-fsync",
   // A lone member still waits for an election before it serves.
   "--heartbeat-interval=20",
   "--election-timeout=100",

@@ -8,7 +8,14 @@ import { stringify } from "yaml";
 import { systemClock } from "../adapters/os/clock.ts";
 import { Failure } from "../base/failure.ts";
 import { type Child, startChild } from "./child.ts";
-import { apiServerFlags, CONTROLLER_MANAGER_FLAGS, ETCD_FLAGS, FILES, SCHEDULER_FLAGS } from "./control-plane-flags.ts";
+import {
+  apiServerFlags,
+  CONTROLLER_MANAGER_FLAGS,
+  ETCD_FLAGS,
+  FILES,
+  SCHEDULER_FLAGS,
+  THROWAWAY_STORAGE,
+} from "./control-plane-flags.ts";
 import type { ProgramName } from "./programs/catalog.ts";
 import type { Toolbox } from "./programs/toolbox.ts";
 
@@ -22,6 +29,8 @@ export type ControlPlaneOptions = {
   /** Made private, and left in place afterwards. It must not exist yet. */
   directory: string;
   toolbox: Toolbox;
+  /** Where etcd keeps data that is to outlast this control plane, and a crash of the machine. */
+  etcdDirectory?: string;
   /** The API server's IPv4 address; loopback by default. */
   address?: string;
   apiServerArgs?: readonly string[];
@@ -42,7 +51,7 @@ type Access = { server: string; token: string; certificateFile: string };
 
 /** Resolves once pods can be created in the default namespace. */
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
-  const { directory, toolbox, address = "127.0.0.1", signal } = options;
+  const { directory, etcdDirectory, toolbox, address = "127.0.0.1", signal } = options;
   const running = new Map<ProgramName, Child>();
   const ended = new Map<ProgramName, Failure>();
   let onEnd = (_failure: Failure): void => undefined;
@@ -96,7 +105,8 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
 
   try {
     await mkdir(directory, { mode: 0o700 });
-    start("etcd", ETCD_FLAGS);
+    const storage = etcdDirectory ? [`--data-dir=${etcdDirectory}`] : THROWAWAY_STORAGE;
+    start("etcd", [...ETCD_FLAGS, ...storage]);
     const token = await writeCredentials(directory);
     await waitFor("etcd", () => existsSync(join(directory, FILES.etcdSocket)));
     const access = await startApiServer(token);

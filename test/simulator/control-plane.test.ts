@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { load } from "./bundle.ts";
-import { BUILT_AT, rollingControlPlane } from "./control-plane.ts";
+import { BUILT_AT, MISATTACHED, rollingControlPlane } from "./control-plane.ts";
 import type { Scenario } from "./scenario.ts";
 
 let simulator: Awaited<ReturnType<typeof load>>;
@@ -45,4 +45,27 @@ test("a control plane scales from one to three to five, and back", async () => {
   );
   const [up, down] = [JOIN, LEAVE].map((member) => ["saveEtcd", ...member, ...member]);
   expect(await play({ ...rollingControlPlane({ count: 1 }), steps })).toEqual([...up, ...up, ...down, ...down]);
+});
+
+async function told(scenario: Scenario): Promise<string> {
+  const { failure, trace } = await simulator.simulate(scenario);
+  if (failure) expect.fail(await simulator.explain(scenario));
+  return trace.map(({ text }) => text).join("\n");
+}
+
+test("new members that the endpoint does not lead to send the pool back", async () => {
+  expect(await told(MISATTACHED)).toMatch(
+    /Failed EndpointUnavailable: .*Without \S+, the cluster's endpoint led to no/,
+  );
+});
+
+test("a member whose etcd only the controller cannot reach is kept", async () => {
+  const scenario = { ...rollingControlPlane({}), steps: [{ at: BUILT_AT, do: "hideEtcd", seconds: 200 } as const] };
+  expect(await play(scenario)).toEqual([]);
+  expect(await told(scenario)).toMatch(/HealingHalted: .*port 2379/);
+});
+
+test("a member whose Node kubeadm has not labelled is replaced, and no old one leaves for it", async () => {
+  const story = await play(rollingControlPlane({ count: 1 }, { at: BUILT_AT, do: "unlabel" }));
+  expect(story).toEqual(["saveEtcd", ...JOIN, ...LEAVE, ...JOIN, ...LEAVE]);
 });

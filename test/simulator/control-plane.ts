@@ -15,6 +15,18 @@ import {
 /** The pool has usually taken over from the cluster's first machine by then. */
 export const BUILT_AT = 200;
 
+export type MemberFault =
+  /** etcd crashes on a machine whose kubelet runs on, and is back after `seconds`, if those are any. */
+  | { do: "crashEtcd"; which: number; seconds: number }
+  /** It crashes on another member just as the next removal of a member is recorded. */
+  | { do: "crashEtcdAtRemoval" }
+  /** For that long, the endpoint leads to no member of a later generation. */
+  | { do: "misattach"; seconds: number }
+  /** For that long, the controller cannot reach one member's etcd. */
+  | { do: "hideEtcd"; seconds: number }
+  /** kubeadm fails on the next machine just before it would label the Node. */
+  | { do: "unlabel" };
+
 const REQUESTS = ["observeEtcd", "promoteMember", "moveLeader", "removeMember", "saveEtcd", "putToken", "deleteToken"];
 
 function controlPlane(pool: Partial<PoolPlan>, steps: Step[], seed = 1): Scenario {
@@ -94,7 +106,27 @@ export function generateControlPlane(seed: number): Scenario {
 const ROLLING = rollingControlPlane({});
 const DYING_AT_A_REMOVAL = rollingControlPlane({}, { at: BUILT_AT, do: "crashEtcdAtRemoval" });
 
+export const MISATTACHED = rollingControlPlane(
+  { count: 1 },
+  { at: BUILT_AT, do: "misattach", seconds: 150 },
+  { at: BUILT_AT + 200, do: "ask", request: "retry", pool: "web" },
+);
+
 export const CONTROL_PLANE_MUTANTS: Mutant[] = [
+  {
+    name: "a learner is promoted while kubeadm is about to",
+    file: "policy/control-plane/tasks.ts",
+    find: "learner && isLeftToUs &&",
+    replace: "learner &&",
+    scenario: ROLLING,
+  },
+  {
+    name: "the last API server behind the endpoint is stopped",
+    file: "policy/control-plane/leave.ts",
+    find: 'if (isEndpointReady) return { ...unlisting, next: "StoppingApiServer" };',
+    replace: 'return { ...unlisting, next: "StoppingApiServer" };',
+    scenario: MISATTACHED,
+  },
   {
     name: "a machine is taken for no member of etcd",
     file: "policy/safety/quorum.ts",
@@ -133,14 +165,14 @@ export const CONTROL_PLANE_MUTANTS: Mutant[] = [
   {
     name: "a member is removed while it is in the endpoint",
     file: "policy/control-plane/leave.ts",
-    find: "? unlisting :",
-    replace: "? remove :",
+    find: "includes(unit.name) ? unlisting :",
+    replace: "includes(unit.name) ? remove :",
     scenario: ROLLING,
   },
   {
     name: "a member is removed while its API server runs",
     file: "policy/control-plane/leave.ts",
-    find: "awaitApiServer(pool, seat, departure.since)",
+    find: "awaitApiServer(pool, seat, since)",
     replace: "undefined",
     scenario: ROLLING,
   },

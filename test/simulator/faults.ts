@@ -41,7 +41,7 @@ export class Faults {
 
   inject(fault: Fault): void {
     const world = this.#world;
-    const { timeline, events, etcd } = world;
+    const { timeline, events, etcd, members } = world;
     const until = timeline.now + ("seconds" in fault && fault.do !== "trap" ? fault.seconds * 1000 : 0);
     const leader = this.#controllers.leader();
     world.disturbUntil(until);
@@ -111,6 +111,16 @@ export class Faults {
         return void this.#crashEtcd(this.#pick(fault.which), until);
       case "crashEtcdAtRemoval":
         return void this.#crashEtcdAtRemoval();
+      case "misattach":
+        members.onlyReaches = members.voters().findLast(({ machine }) => machine)?.machine.generation;
+        return void timeline.after(fault.seconds * 1000, () => {
+          members.onlyReaches = undefined;
+        });
+      case "unlabel":
+        return void members.unlabelled++;
+      case "hideEtcd":
+        members.hidden.add(members.voters().at(-1).name);
+        return void timeline.after(fault.seconds * 1000, () => members.hidden.clear());
       case "autoscale":
         for (const generation of etcd.states.keys()) this.#autoscale(generation, fault.up);
         return;

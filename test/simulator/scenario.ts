@@ -1,5 +1,6 @@
 import type { TransientError } from "../../controller/base/failure.ts";
 import { addBadLuck, addKills } from "./bad-luck.ts";
+import type { MemberFault } from "./control-plane.ts";
 import { FLAWS, type Flaw } from "./fakes/cloud.ts";
 import type { Watched } from "./fakes/etcd.ts";
 import type { App } from "./fakes/workloads.ts";
@@ -76,10 +77,7 @@ export type Fault =
   | { do: "replayBackup"; seconds: number }
   /** `which` picks among the machines. One that `hangs` is back after `seconds`. */
   | { do: "killNode"; how: "hangs" | "dies" | "vanishes"; which: number; seconds: number }
-  /** etcd crashes on a machine whose kubelet runs on, and is back after `seconds`, if those are any. */
-  | { do: "crashEtcd"; which: number; seconds: number }
-  /** It crashes on another member just as the next removal of a member is recorded. */
-  | { do: "crashEtcdAtRemoval" }
+  | MemberFault
   /** The next machines never boot. */
   | { do: "duds"; count: number }
   /** The cloud refuses a machine with that chance. With `taints`, a lost answer leaves one that the engine distrusts. */

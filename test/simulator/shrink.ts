@@ -18,7 +18,8 @@ function* smaller(scenario: Scenario): Generator<Scenario> {
   for (const index of steps.keys()) yield { ...scenario, steps: steps.toSpliced(index, 1) };
   for (const index of apps.keys()) yield { ...scenario, apps: apps.toSpliced(index, 1) };
   for (const key of ["standby", "windows", "maxConcurrentRollouts", "stack", "join", "drift"])
-    if (scenario[key] && !isVital(scenario, key) && !(key === "stack" && "upgrades" in scenario)) yield { ...scenario, [key]: undefined };
+    if (scenario[key] && !isVital(scenario, key) && !(key === "stack" && "upgrades" in scenario))
+      yield { ...scenario, [key]: undefined };
   for (const [index, pool] of pools.entries()) {
     const options = Object.keys(pool).filter(
       (key) => !REQUIRED.includes(key) && !isVital(scenario, key) && pool[key] !== undefined,

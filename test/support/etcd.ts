@@ -9,6 +9,7 @@ import {
   CONTROLLER_MANAGER_FLAGS,
   ETCD_FLAGS,
   FILES,
+  THROWAWAY_STORAGE,
 } from "../../controller/sandbox/control-plane-flags.ts";
 import { type Kubelets, startKubelets } from "../../controller/sandbox/kubelets/kubelets.ts";
 import { DEFAULT_TIMINGS } from "../../controller/sandbox/kubelets/machine.ts";
@@ -34,7 +35,7 @@ export async function takeOverControlPlane(world: World) {
     const run = (name, args) =>
       programs.push(startChild(toolbox.path(name), args, { cwd, env, logFile: join(cwd, `${name}.log`) }));
     await rm(join(cwd, FILES.etcdSocket), { force: true });
-    run("etcd", ETCD_FLAGS);
+    run("etcd", [...ETCD_FLAGS, ...THROWAWAY_STORAGE]);
     await eventually(() => existsSync(join(cwd, FILES.etcdSocket)));
     run("kube-apiserver", apiServerFlags("127.0.0.1", port));
     await eventually(
@@ -66,7 +67,7 @@ export async function takeOverControlPlane(world: World) {
   await world.sandbox.stopPrograms();
   await replaceData(async () => {});
   await restartKubelets();
-  const member = ETCD_FLAGS.filter((flag) => /^--(data-dir|initial-)/.test(flag));
+  const member = [...ETCD_FLAGS, ...THROWAWAY_STORAGE].filter((flag) => /^--(data-dir|initial-)/.test(flag));
   return {
     restartKubelets,
     snapshot: (file: string) => etcdctl(`--endpoints=unix://${FILES.etcdSocket}`, "snapshot", "save", file),

@@ -6,24 +6,36 @@ import type { Instant } from "../../base/time.ts";
 
 export type KeyPair = { cert: string; key: string };
 
-const ORGANIZATION = "2.5.4.10";
+const [COMMON_NAME, ORGANIZATION] = ["2.5.4.3", "2.5.4.10"];
 /** SHA-256 with each kind of key that kubeadm makes. */
 const SIGNATURES: Record<string, Partial<x509.AlgorithmIdentifier>> = {
   rsa: { algorithm: "1.2.840.113549.1.1.11", parameters: null },
   ec: { algorithm: "1.2.840.10045.4.3.2" },
 };
 
-/**
- * A client certificate with a new key. It has no common name, which etcd's gateway refuses when etcd has users.
- * Throws `CredentialUnavailable`.
- */
-export function issueClientCertificate(authority: KeyPair, notBefore: Instant, notAfter: Instant): KeyPair {
+/** To Kubernetes, these are the group and the user. etcd's gateway refuses a common name when etcd has users. */
+export type Subject = { organization: string; commonName?: string };
+
+function nameOf({ organization, commonName }: Subject): x509.Name {
+  const part = (type: string, utf8String: string): x509.RelativeDistinguishedName =>
+    new x509.RelativeDistinguishedName([
+      new x509.AttributeTypeAndValue({ type, value: new x509.AttributeValue({ utf8String }) }),
+    ]);
+  return new x509.Name([part(ORGANIZATION, organization), ...(commonName ? [part(COMMON_NAME, commonName)] : [])]);
+}
+
+/** A client certificate with a new key. Throws `CredentialUnavailable`. */
+export function issueClientCertificate(
+  authority: KeyPair,
+  notBefore: Instant,
+  notAfter: Instant,
+  subject: Subject = { organization: "repool" },
+): KeyPair {
   const signer = createPrivateKey(authority.key);
   const signature = SIGNATURES[signer.asymmetricKeyType ?? ""];
-  if (!signature) throw new Failure("CredentialUnavailable", "the key of etcd's CA is neither RSA nor ECDSA");
+  if (!signature) throw new Failure("CredentialUnavailable", "the CA's key is neither RSA nor ECDSA");
   const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const issuer = AsnConvert.parse(new X509Certificate(authority.cert).raw, x509.Certificate).tbsCertificate.subject;
-  const value = new x509.AttributeValue({ printableString: "repool" });
   const usage = AsnConvert.serialize(new x509.ExtendedKeyUsage([x509.id_kp_clientAuth]));
   const tbsCertificate = new x509.TBSCertificate({
     version: x509.Version.v3,
@@ -32,9 +44,7 @@ export function issueClientCertificate(authority: KeyPair, notBefore: Instant, n
     signature: new x509.AlgorithmIdentifier(signature),
     issuer,
     validity: new x509.Validity({ notBefore: new Date(notBefore), notAfter: new Date(notAfter) }),
-    subject: new x509.Name([
-      new x509.RelativeDistinguishedName([new x509.AttributeTypeAndValue({ type: ORGANIZATION, value })]),
-    ]),
+    subject: nameOf(subject),
     subjectPublicKeyInfo: AsnConvert.parse(
       publicKey.export({ type: "spki", format: "der" }),
       x509.SubjectPublicKeyInfo,

@@ -19,6 +19,8 @@ export interface LooseCommits {
   make(tree: string, message: string, at: Instant): Promise<GitObject>;
   /** `objects` are those that `from` lacks. Throws `Conflict` unless the ref is at `from`. */
   swap(ref: string, from: CommitId | undefined, to: CommitId, objects: readonly GitObject[]): Promise<void>;
+  /** A ref that does not exist is no error. */
+  remove(ref: string): Promise<void>;
 }
 
 export function createLooseCommits(remote: Remote, cache: ObjectCache, committer: Committer): LooseCommits {
@@ -49,6 +51,10 @@ export function createLooseCommits(remote: Remote, cache: ObjectCache, committer
     },
     make: async (tree, message, at) =>
       gitObject("commit", await commitText(tree, undefined, { message, at }, committer)),
+    async remove(ref): Promise<void> {
+      const tip = await remote.readRef(ref);
+      if (tip) await remote.deleteRef(ref, tip);
+    },
     async swap(ref, from, to, objects): Promise<void> {
       try {
         await remote.swapRef(ref, from, to, await packOf(objects));

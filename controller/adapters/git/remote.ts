@@ -24,6 +24,7 @@ export interface Remote {
   readRef(ref: string): Promise<CommitId | undefined>;
   /** Sends the pack, and has the server move the ref to any commit, but only if it is at `from`. */
   swapRef(ref: string, from: CommitId | undefined, to: CommitId, pack: Buffer): Promise<void>;
+  deleteRef(ref: string, from: CommitId): Promise<void>;
 }
 
 type Listing = { refs: ServerRef[]; capabilities: string[]; boundary: Set<CommitId> };
@@ -140,6 +141,7 @@ export function createRemote(url: string, transport: Transport, redactor: Redact
     url,
     readRef: async (name): Promise<CommitId | undefined> => (await list()).refs.find(({ ref }) => ref === name)?.oid,
     swapRef,
+    deleteRef: (ref, from): Promise<void> => swapRef(ref, from, NO_COMMIT, Buffer.alloc(0)),
     async listRefs(also?: { pulls: boolean }): Promise<Refs> {
       const { refs } = await list();
       return also?.pulls ? { ...toRefs(refs), pulls: toPulls(refs) } : toRefs(refs);

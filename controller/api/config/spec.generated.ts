@@ -99,9 +99,9 @@ export interface ClusterSpec {
      */
     kubeadm: {
       /**
-       * The API server's URL, as new nodes reach it.
+       * The API server's URL, as new nodes reach it. By default it is the one in the ConfigMap `kube-public/cluster-info`, and for `repool create` a stack's output `api_endpoint`.
        */
-      endpoint: string;
+      endpoint?: string;
       /**
        * For a control-plane pool: the Secret in `repool-system` with the cluster's CAs and their keys, offered by `--allow-secrets`.
        */

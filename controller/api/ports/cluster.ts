@@ -1,3 +1,4 @@
+import { Failure } from "../../base/failure.ts";
 import type { Instant } from "../../base/time.ts";
 import type { DeprecatedApi } from "../cluster/api-servers.ts";
 import type { ClusterView, ViewChange } from "../cluster/cluster-view.ts";
@@ -26,8 +27,15 @@ export type GateJob = { name: string; pool: string; spec: Json; env: Record<stri
 /** `owner` is a pool's name, or `stack.NAME`. Whoever may read the plain outputs sees `digest`. */
 export type Publication = { owner: string; generation: string; digest: string; outputs: Outputs };
 
-/** The cluster's CA in PEM, and the `sha256:` hash of its public key. */
-export type Authority = { caCert: string; caCertHash: string };
+/** The cluster's CA in PEM, and the `sha256:` hash of its public key. `server` is where kubeadm sends new nodes. */
+export type Authority = { caCert: string; caCertHash: string; server?: string };
+
+/** For a Cluster that names no endpoint. */
+export function serverOf({ server }: Authority): string {
+  if (server) return server;
+  const message = "the ConfigMap kube-public/cluster-info names no server. Set join.kubeadm.endpoint in the Cluster";
+  throw new Failure("CredentialUnavailable", message);
+}
 
 /** `token` is `id.secret`. A control plane's comes with the `certificates` of a Secret, encrypted with a key. */
 export type JoinToken = {

@@ -2,10 +2,10 @@ import type { Instant } from "../../base/time.ts";
 import { hasReached, type Unit } from "./unit.ts";
 
 /** From the Cluster's `join.kubeadm`. */
-export type ControlPlaneAccess = { endpoint: string; certificatesSecret: string };
+export type ControlPlaneAccess = { endpoint?: string; certificatesSecret: string };
 
 /**
- * The decision that a unit leaves etcd, which is never taken back. A member that works goes through these stages before
+ * The decision that a unit leaves etcd, which is taken back only if the endpoint fails without it. A member that works goes through these stages before
  * it is removed, so that no client is left on its API server. One that does not work is removed at once.
  */
 export type Departure = {
@@ -26,6 +26,8 @@ export type ControlPlaneState = {
   departures: Record<string, Departure>;
   /** The snapshot for the changes that are under way. No `commit` if it failed, and a repair went on without it. */
   snapshot?: { at: Instant; commit?: string };
+  /** Since when etcd's learner has kept up with the voters. */
+  caughtUpSince?: Instant;
   /** When a request to change a member last ended. What was observed before then is out of date. */
   changedAt?: Instant;
 };

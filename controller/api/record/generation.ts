@@ -17,7 +17,8 @@ export type StackOutputs = Outputs & { generation: GenerationName };
 
 /** A bootstrap token. Its value lasts as long as its generation, so that user data never changes. */
 export type Join = {
-  endpoint: string;
+  /** Absent if the Cluster leaves it to kubeadm's own record. */
+  endpoint?: string;
   token: string;
   /** For a control plane: the key, in hexadecimal, of the certificates that are in the cluster beside the token. */
   certificateKey?: string;
@@ -111,6 +112,8 @@ export type Generation = GenerationBase & {
   spares?: Machine[];
   /** For a control plane: the machines that its last successful apply put in the cluster's endpoint. */
   endpoint?: string[];
+  /** The machine that ran `kubeadm init`. It stays once that has gone, so that no other's user data changes. */
+  firstMachine?: string;
 };
 
 /** One build of a stack. Unlike a pool's, it is updated in place. */

@@ -406,6 +406,9 @@ export const RECORD_SCHEMA: object = {
             "type": "string"
           }
         },
+        "firstMachine": {
+          "type": "string"
+        },
         "name": {
           "$ref": "#/definitions/GenerationName"
         },
@@ -753,6 +756,10 @@ export const RECORD_SCHEMA: object = {
         {
           "type": "string",
           "const": "Suspended"
+        },
+        {
+          "type": "string",
+          "const": "EndpointUnavailable"
         },
         {
           "type": "string",
@@ -1979,7 +1986,6 @@ export const RECORD_SCHEMA: object = {
         }
       },
       "required": [
-        "endpoint",
         "token",
         "expiresAt",
         "issued"
@@ -2450,6 +2456,9 @@ export const RECORD_SCHEMA: object = {
           ],
           "additionalProperties": false
         },
+        "caughtUpSince": {
+          "$ref": "#/definitions/Instant"
+        },
         "changedAt": {
           "$ref": "#/definitions/Instant"
         }
@@ -2472,7 +2481,6 @@ export const RECORD_SCHEMA: object = {
         }
       },
       "required": [
-        "endpoint",
         "certificatesSecret"
       ],
       "additionalProperties": false

@@ -134,8 +134,8 @@ export async function checkCluster(name: string, spec: ClusterSpec, doctorContex
   }
 
   const { endpoint, certificatesSecret } = spec.join?.kubeadm ?? {};
-  if (reached && endpoint && certificatesSecret) {
-    const access = { endpoint: endpoint.replace(/\/$/, ""), certificatesSecret };
+  if (reached && certificatesSecret) {
+    const access = { endpoint: endpoint?.replace(/\/$/, ""), certificatesSecret };
     await diagnoses.check(name, "etcd", () => checkControlPlane(reached.cluster, access, doctorContext.settings));
   }
 

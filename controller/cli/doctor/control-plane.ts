@@ -25,7 +25,7 @@ export async function checkControlPlane(
       unhealthy.length > 0 && `no healthy voter on ${namesOfMembers(unhealthy)}`,
       unready.length > 0 && `no ready API server on ${namesOfMembers(unready)}`,
       alarms.length > 0 && `etcd has the alarm ${named(alarms)}`,
-      !isEndpointReady && `${access.endpoint} leads to no ready API server`,
+      !isEndpointReady && `${access.endpoint ?? "the cluster's endpoint"} leads to no ready API server`,
     ].filter(Boolean);
     if (problems.length > 0) return { result: "warning", message: problems.join("; ") };
     return `${counted(members.length, "healthy member")}: ${namesOfMembers(members)}`;

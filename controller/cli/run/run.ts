@@ -12,7 +12,7 @@ import type { Engine } from "../../api/ports/engine.ts";
 import type { KStatus } from "../../api/status.ts";
 import { Failure } from "../../base/failure.ts";
 import { withAllowList } from "../../config/template/allow.ts";
-import { Controller } from "../../controllers/controller.ts";
+import { Controller, type ControllerOptions } from "../../controllers/controller.ts";
 import type { Dependencies } from "../../controllers/runtime/dependencies.ts";
 import { createWorkers } from "../../controllers/runtime/workers.ts";
 import { createSync } from "../../controllers/source/sync.ts";
@@ -79,8 +79,15 @@ async function discover({ branch, path }: RunSettings, url: string, host: Host):
   });
 }
 
-/** Wires the controller to the real world, and runs it. */
-export async function runController(settings: RunSettings, host: Host, signal: AbortSignal): Promise<KStatus> {
+export type Wiring = { options: Omit<ControllerOptions, "onPoll">; repositories: ReturnType<typeof wireGit> };
+
+/** Wires a controller to the real world. `signal` asks it to stop, and `ended` says that it has. */
+export async function wire(
+  settings: RunSettings,
+  host: Host,
+  signal: AbortSignal,
+  ended: AbortSignal,
+): Promise<Wiring> {
   const { repo, statusRepo = repo } = settings;
   const workDir = await makeWorkDir(settings.workDir, host.environment);
   const repositories = wireGit({ ...settings, ...host, cacheDir: join(workDir, "git") });
@@ -90,14 +97,13 @@ export async function runController(settings: RunSettings, host: Host, signal: A
   const forge = reviewed || settings.forge ? await import("./forge.ts") : undefined;
   const review = await forge?.wireReview(settings, host, repositories, workDir, signal);
   const backupsOf = await wireBackups(settings, host, repositories.looseCommits(statusRepo));
-  const [stopped, ended] = [new AbortController(), new AbortController()];
+  const stopped = new AbortController();
   const { passGitCredentials } = repositories;
   const engine = await chooseEngine(settings, { ...host, workDir, passGitCredentials }, stopped.signal);
-  const watches = new LocalWatches(() => controller.pollNow());
-  const controller: Controller = new Controller({
-    deps: { ...dependencies(settings, host, engine, ended.signal), reviewed, backupsOf },
+  const options = {
+    deps: { ...dependencies(settings, host, engine, ended), reviewed, backupsOf },
     sync: createSync({ ...settings, ...templates, repositories: withAllowList(repositories, settings), review }),
-    subscriber: forge?.wireForge(settings, host, join(workDir, "requests"), templates, ended.signal),
+    subscriber: forge?.wireForge(settings, host, join(workDir, "requests"), templates, ended),
     statusBranch: repositories.statusBranch(statusRepo),
     statusIsPolled: repositories.open(statusRepo).url === url,
     pins: pinsIn(workDir, host.log),
@@ -105,6 +111,17 @@ export async function runController(settings: RunSettings, host: Host, signal: A
     notify: await wireNotifications(settings.notifyUrlFile, host),
     discover: (): Promise<string[]> => discover(settings, url, host),
     onStop: (): void => stopped.abort(),
+  };
+  return { options, repositories };
+}
+
+export async function runController(settings: RunSettings, host: Host, signal: AbortSignal): Promise<KStatus> {
+  const ended = new AbortController();
+  const { options, repositories } = await wire(settings, host, signal, ended.signal);
+  const { url } = repositories.open(settings.repo);
+  const watches = new LocalWatches(() => controller.pollNow());
+  const controller: Controller = new Controller({
+    ...options,
     onPoll: (templateRepos): void => void watches.follow([url, ...templateRepos]),
   });
   host.log.info("repool is starting", { version: VERSION, repo: url });

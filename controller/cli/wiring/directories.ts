@@ -15,6 +15,15 @@ export function sandboxDirectory(chosen: string | undefined, { XDG_STATE_HOME }:
   return resolve(chosen || join(userDirectory(XDG_STATE_HOME, ".local", "state"), "sandbox"));
 }
 
+export function creationDirectory(name: string, { XDG_STATE_HOME }: Environment): string {
+  return join(userDirectory(XDG_STATE_HOME, ".local", "state"), "create", name);
+}
+
+/** Not in the current directory, which may be a checkout of the config repo. */
+export function kubeconfigCopy(cluster: string, { XDG_STATE_HOME }: Environment): string {
+  return join(userDirectory(XDG_STATE_HOME, ".local", "state"), `${cluster}.kubeconfig`);
+}
+
 /** Not in the work directory, which may vanish. */
 export function backupKeysDirectory({ XDG_STATE_HOME }: Environment): string {
   return join(userDirectory(XDG_STATE_HOME, ".local", "state"), "backup-keys");

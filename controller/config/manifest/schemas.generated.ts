@@ -137,12 +137,9 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
                 "description": "Gives templates that declare `repool_join` a bootstrap token, valid only while nodes are expected.",
                 "type": "object",
                 "additionalProperties": false,
-                "required": [
-                  "endpoint"
-                ],
                 "properties": {
                   "endpoint": {
-                    "description": "The API server's URL, as new nodes reach it.",
+                    "description": "The API server's URL, as new nodes reach it. By default it is the one in the ConfigMap `kube-public/cluster-info`, and for `repool create` a stack's output `api_endpoint`.",
                     "type": "string",
                     "minLength": 1,
                     "pattern": "^https://(\\[[0-9a-fA-F:]+\\]|[A-Za-z0-9.-]+)(:\\d{1,5})?/?$",

@@ -19,6 +19,8 @@ export type GenerationFacts = {
   owner?: string;
   /** Only for a control plane: the machines to which the cluster's endpoint is to lead. */
   endpoint?: readonly string[];
+  /** Only for the generation that created its cluster. */
+  firstMachine?: string;
 };
 
 // A kubelet refuses to start with any label in Kubernetes' own domains but these (k8s.io/kubelet, IsKubeletLabel).
@@ -62,6 +64,7 @@ export function repoolVariable(facts: GenerationFacts): Json {
       role: "ControlPlane",
       endpoint_machines: Object.fromEntries(endpoint.map((machine) => [endpointKey(machine), machine])),
     }),
+    ...(facts.firstMachine && { first_machine: facts.firstMachine }),
   };
 }
 

@@ -154,6 +154,7 @@ export class Reconciler {
       hasUnreadableRecords: this.entries.unreadable.length > 0,
       foreignGenerations: pass.recovery.foreign,
       ownPod: deps.ownPod,
+      creation: deps.creation?.goal,
       actionStates: actions.states,
       random: deps.random,
     });

@@ -1,5 +1,6 @@
 import type { Module } from "../../api/config/template.ts";
 import { INVENTORY_VARIABLE, JOIN_VARIABLE, NAMESPACE } from "../../api/names.ts";
+import { serverOf } from "../../api/ports/cluster.ts";
 import { type Backend, defaultBackend, type Snapshot } from "../../api/ports/engine.ts";
 import { hasInventory } from "../../api/record/generation.ts";
 import type { Variables } from "../../api/record/outputs.ts";
@@ -33,10 +34,13 @@ async function findModule({ cluster, desired, record, generation }: EngineContex
   throw new Failure(code, `the files of the template "${path}" at ${ref} cannot be read from git now`);
 }
 
-async function joinVariable({ cluster, generation: { join } }: EngineContext): Promise<Variables> {
+async function joinVariable({ deps, cluster, generation }: EngineContext): Promise<Variables> {
+  const { join } = generation;
   if (!join) return {};
-  const { caCert, caCertHash } = await cluster.readAuthority();
-  const given = { endpoint: join.endpoint, token: join.token, ca_cert: caCert, ca_cert_hash: caCertHash };
+  // A cluster has no CA until its first machine has made one.
+  const authority = deps.creation ? { caCert: "", caCertHash: "" } : await cluster.readAuthority();
+  const endpoint = join.endpoint ?? serverOf(authority);
+  const given = { endpoint, token: join.token, ca_cert: authority.caCert, ca_cert_hash: authority.caCertHash };
   return { [JOIN_VARIABLE]: join.certificateKey ? { ...given, certificate_key: join.certificateKey } : given };
 }
 

@@ -29,14 +29,21 @@ export function variablesFor(
   // After a stack's update has failed, the snapshot has the new template and the record the old.
   const owner = hasInventory(generation) || INVENTORY_VARIABLE in variables ? record.owner : undefined;
   const units = unitsOf(generation).filter((unit) => machines.some((machine) => machine.name === unit.name));
-  const endpoint =
-    "controlPlane" in record && record.controlPlane ? endpointMachines(record.controlPlane, units) : undefined;
+  const firstMachine = "firstMachine" in generation ? generation.firstMachine : undefined;
+  const members = "controlPlane" in record ? record.controlPlane : undefined;
+  // `kubeadm init` needs the endpoint to lead to its own machine.
+  const endpoint = members
+    ? endpointMachines(members, units)
+    : firstMachine
+      ? units.map(({ name }) => name)
+      : undefined;
   const ours = {
     [INVENTORY_VARIABLE]: false,
     [REPOOL_VARIABLE]: repoolVariable({
       ...facts,
       owner,
       endpoint,
+      firstMachine,
       bounds: bounds ?? undefined,
       shared: outputs("plain"),
     }),

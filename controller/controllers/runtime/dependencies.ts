@@ -8,6 +8,7 @@ import type { Log, Redactor } from "../../api/ports/log.ts";
 import type { QueryPrometheus } from "../../api/ports/prometheus.ts";
 import type { Clock } from "../../base/time.ts";
 import type { SecretRules } from "../../config/template/allow-secrets.ts";
+import type { Creation } from "../../policy/rules/scope.ts";
 import type { WithWorker } from "./workers.ts";
 
 /** The adapters and settings that every loop is given. */
@@ -39,6 +40,8 @@ export type Dependencies = {
   takeOver: boolean;
   /** Whether review rules are on. */
   reviewed?: boolean;
+  /** Under `repool create`, where `connect` leads to a local API server that only holds the records. */
+  creation?: { goal: Creation; isAnswering(endpoint: string): Promise<boolean> };
   /** Stop when only a person or a new commit could change anything. */
   once: boolean;
 };

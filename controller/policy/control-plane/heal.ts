@@ -42,6 +42,13 @@ export function noteMembersDown(pool: Pool, { staying }: Roster): PoolResult {
 /** Why so much is down that the controller's own view is the likelier cause. */
 function whyHealingHalts(pool: Pool, { view, staying }: Roster, down: readonly Seat[]): string | undefined {
   if (!view.members.some(({ apiServer }) => apiServer === "ready")) return "no member's API server can be reached";
+  // An API server is ready only while the etcd beside it is.
+  const hidden = down.find(({ member }) => member?.apiServer === "ready" && !member.isHealthy);
+  if (hidden)
+    return `the API server on ${hidden.name} is ready, so only the controller may lack a way to its port 2379`;
+  const [only, ...others] = staying;
+  const isFirst = only && others.length === 0 && only.name === only.generation?.firstMachine;
+  if (isFirst && isVoting(only)) return "it is the cluster's first machine, which may only lack a network plugin";
   // One that etcd no longer lists is gone for certain.
   const listed = down.filter(({ member }) => member).length;
   const target = targetOf(pool.record);

@@ -1,13 +1,15 @@
 import { type Condition, waiting } from "../../api/record/conditions.ts";
 import { canServeAgain, type Generation, withUnitsChanged } from "../../api/record/generation.ts";
-import { targetOf } from "../../api/record/queries.ts";
+import { outgoingOf, targetOf } from "../../api/record/queries.ts";
 import { isOutgoing, isToBeReplaced, withPhase } from "../../api/record/unit.ts";
+import { isDowngrade } from "../../api/record/versions.ts";
 import { sentence } from "../../base/text.ts";
 import { hasGivenUp, mayBuild, withMachinesAdded } from "../capacity/size.ts";
 import { isMoreThanLuck, withCounted } from "../health/failed-machines.ts";
 import { awaitWindow } from "../lifecycle/admission.ts";
 import { whyNotInitialized } from "../pool/readiness.ts";
 import { rejectTarget } from "../pool/reject.ts";
+import { nodesOf } from "../rules/pool-nodes.ts";
 import { after, changeGeneration, merge, type PoolResult } from "../rules/result.ts";
 import { type Pool, timingMs } from "../rules/scope.ts";
 import { whyNotAdd } from "../safety/quorum.ts";
@@ -35,6 +37,13 @@ export function failMachine(pool: Pool, target: Generation, seat: Seat, problem:
   return merge<Pool["record"], keyof Pool["record"]>(noted, rejectTarget(after(pool, noted), { reason, message }));
 }
 
+/** kubeadm labels and taints the Node last. A join that failed before that has left a member on which any pod may land. */
+function whyUnmarked(pool: Pool, { unit, name }: Seat): string | undefined {
+  const marked = pool.context.index.controlPlaneNodes();
+  const isMarked = nodesOf(pool, [unit]).every(({ uid }) => marked.some((node) => node.uid === uid));
+  return isMarked ? undefined : `kubeadm has not labelled ${name} as part of the control plane`;
+}
+
 export function admitMember(pool: Pool, { joining: [seat] }: Roster): PoolResult {
   const { record, context, timer } = pool;
   const target = targetOf(record);
@@ -45,7 +54,7 @@ export function admitMember(pool: Pool, { joining: [seat] }: Roster): PoolResult
     return failMachine(pool, { ...target, lastFailure: null }, seat, `${seat.name} was left half made`);
   if (unit.phase !== "Provisioned") return {};
   const changed = (next: Seat["unit"]): Generation => withUnitsChanged(target, [unit], () => next);
-  const problem = memberProblemOf(seat) ?? whyNotInitialized(pool, target, unit)?.problem;
+  const problem = memberProblemOf(seat) ?? whyNotInitialized(pool, target, unit)?.problem ?? whyUnmarked(pool, seat);
   if (problem) {
     if (timer.timedOut(unit.since, timingMs(pool, "joinTimeout"))) return failMachine(pool, target, seat, problem);
     return {
@@ -90,7 +99,11 @@ function reportStuck({ record }: Pool, target: Generation): Condition[] {
     reason: "NodesNotReady",
     message: `No machine can be added to ${target.name}`,
   };
-  const remedy = `Change its manifest, or run "repool retry ${record.cluster}/${record.name}".`;
+  const [retry, other] = [`run "repool retry ${record.cluster}/${record.name}"`, outgoingOf(record)];
+  const remedy =
+    other && isDowngrade(record, other)
+      ? `It can neither go back nor take another change until this upgrade ends, so fix the cause outside its manifest, and ${retry}.`
+      : `Change its manifest, or ${retry}.`;
   return [waiting(reason, `${sentence(message)} ${remedy}`, "person")];
 }
 

@@ -8,7 +8,7 @@ import type { PoolRecord } from "../../api/record/record.ts";
 import { hasReached, isOutgoing, type Unit, withPhase } from "../../api/record/unit.ts";
 import { dataOfUnits, describeData, holdsData } from "../data/local-data.ts";
 import { expectedDowntime } from "../pool/expected-downtime.ts";
-import { afterChecks } from "../pool/reject.ts";
+import { afterChecks, rejectTarget } from "../pool/reject.ts";
 import { statsAfterDraining } from "../pool/start-draining.ts";
 import { changeGeneration, merge, type PoolResult, type Rule, sequence } from "../rules/result.ts";
 import { type Pool, timingMs } from "../rules/scope.ts";
@@ -31,6 +31,8 @@ import { hasSnapshot } from "./snapshot.ts";
 
 /** An API server that is asked to stop has closed its port by then. One that is killed has left the Service. */
 const STOP_MS = 60_000;
+/** How long the endpoint may fail once a member has left it. Every kubelet is cut off meanwhile. */
+const ENDPOINT_MS = 15_000;
 
 /** The members of which one is to go, if there are more than git asks for. */
 function candidates(pool: Pool, roster: Roster): Seat[] {
@@ -57,12 +59,18 @@ export function surplusSeat(pool: Pool, roster: Roster): Seat | undefined {
   return free.sort((a, b) => rank(a) - rank(b))[0];
 }
 
+/** The target's members have failed to keep the endpoint up, and the pool could not go back. A retry clears it. */
+function endpointFailure({ record }: Pool): string | undefined {
+  const blocked = targetOf(record)?.conditions.ScaleUpBlocked;
+  return blocked?.reason === "EndpointUnavailable" ? blocked.message : undefined;
+}
+
 /** Whether every member that stays works and is in the endpoint, so that one that works may go. */
 export function isSound(pool: Pool, { staying, view, membership }: Roster): boolean {
   const isListed = ({ unit, generation }: Seat): boolean =>
     !generation || (generation.endpoint ?? []).includes(unit.name);
   const areUp = staying.every((seat) => isListed(seat) && !problemOfSeat(pool, seat));
-  return areUp && view.alarms.length === 0 && membership.unknown.length === 0;
+  return areUp && view.alarms.length === 0 && membership.unknown.length === 0 && !endpointFailure(pool);
 }
 
 /** The surplus member, if nothing else is under way. */
@@ -87,6 +95,9 @@ export function restoreMembers(pool: Pool, roster: Roster): PoolResult {
 function whyKept(pool: Pool, roster: Roster): Condition[] {
   const kept = candidates(pool, roster);
   if (kept.length === 0) return [];
+  const [failure, { cluster, name }] = [endpointFailure(pool), pool.record];
+  if (failure)
+    return [waiting("EndpointUnavailable", `${failure} Then run "repool retry ${cluster}/${name}".`, "person")];
   if (roster.view.alarms.length > 0)
     return [
       waiting(
@@ -135,7 +146,13 @@ export function leavingSeat(roster: Roster): Seat | undefined {
 }
 
 /** `remove` if nothing is left but to ask etcd. */
-type LeavingStep = { remove?: true; next?: Departure["stage"]; conditions?: Condition[] };
+type LeavingStep = { remove?: true; next?: Departure["stage"]; takeBack?: true; conditions?: Condition[] };
+
+function awaitEndpoint(pool: Pool, { state }: Roster, name: string, since: number): LeavingStep {
+  const message = `The member ${name} stays, because ${state.access.endpoint ?? "the cluster's endpoint"} leads to no ready API server.`;
+  const needs = pool.timer.timedOut(since, timingMs(pool, "healthTimeout")) ? "person" : "time";
+  return { conditions: [waiting("EndpointUnavailable", message, needs)] };
+}
 
 function awaitApiServer(pool: Pool, { name, generation, member }: Seat, since: number): LeavingStep | undefined {
   if (member?.apiServer === "down" && !member.isInService) return undefined;
@@ -165,22 +182,22 @@ export function leavingStep(pool: Pool, roster: Roster, seat: Seat): LeavingStep
   // Its kubelet may need its own API server, so its pods go first.
   if (!hasReached(unit, "Drained") || (unit.served && !isSound(pool, roster))) return {};
   const unlisting = doing(`Taking ${name} out of the cluster's endpoint.`);
-  switch (departure.stage) {
+  const [{ stage, since }, { at, isEndpointReady }] = [departure, roster.view];
+  switch (stage) {
     case "Decided":
-      return { ...unlisting, next: "LeavingEndpoint" };
+      // It must work beforehand, or its failure afterwards would say nothing about the other members.
+      return isEndpointReady ? { ...unlisting, next: "LeavingEndpoint" } : awaitEndpoint(pool, roster, name, since);
     case "LeavingEndpoint":
       return generation?.endpoint?.includes(unit.name) ? unlisting : { ...unlisting, next: "LeftEndpoint" };
-    case "LeftEndpoint":
-      return pool.timer.reached(departure.since + timingMs(pool, "loadBalancerDelay"))
-        ? { ...unlisting, next: "StoppingApiServer" }
-        : unlisting;
-    case "StoppingApiServer": {
-      const wait = awaitApiServer(pool, seat, departure.since);
-      if (wait || roster.view.isEndpointReady) return wait ?? remove;
-      const message = `The member ${name} stays in etcd, because ${roster.state.access.endpoint} leads to no ready API server.`;
-      const needs = pool.timer.timedOut(departure.since, timingMs(pool, "healthTimeout")) ? "person" : "time";
-      return { conditions: [waiting("MemberLeaving", message, needs)] };
+    case "LeftEndpoint": {
+      const drainedAt = since + timingMs(pool, "loadBalancerDelay");
+      if (!pool.timer.reached(drainedAt) || at < drainedAt) return unlisting;
+      if (isEndpointReady) return { ...unlisting, next: "StoppingApiServer" };
+      const wasNeeded = generation && unit.served && pool.timer.timedOut(drainedAt, ENDPOINT_MS);
+      return wasNeeded ? { takeBack: true } : awaitEndpoint(pool, roster, name, since);
     }
+    case "StoppingApiServer":
+      return awaitApiServer(pool, seat, since) ?? (isEndpointReady ? remove : awaitEndpoint(pool, roster, name, since));
   }
 }
 
@@ -192,10 +209,19 @@ export function stopRequest(pool: Pool, { name }: Unit): Labels | undefined {
   return member && whyNotRemove(roster.view, member) ? undefined : { [STOP_API_SERVER_ANNOTATION]: "true" };
 }
 
+/** The others are not behind the endpoint, so the member is listed again, and the change that built them is given up. */
+function takeBack(pool: Pool, { state }: Roster, { unit, name }: Seat): PoolResult {
+  const { [unit.name]: _, ...departures } = state.departures;
+  const message = `Without ${name}, the cluster's endpoint led to no ready API server. Check how the other members are attached to it.`;
+  const { changes } = rejectTarget(pool, { reason: "EndpointUnavailable", message });
+  return { changes: { ...changes, controlPlane: { ...state, departures } } };
+}
+
 export function advanceDeparture(pool: Pool, roster: Roster): PoolResult {
   const seat = leavingSeat(roster);
   if (!seat?.departure) return {};
-  const { next, conditions } = leavingStep(pool, roster, seat);
+  const { next, conditions, ...step } = leavingStep(pool, roster, seat);
+  if (step.takeBack) return takeBack(pool, roster, seat);
   const departure = next && { ...seat.departure, stage: next, since: pool.context.now };
   return { ...(departure && changeDeparture(pool, seat.unit, departure)), conditions };
 }

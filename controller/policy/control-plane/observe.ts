@@ -1,4 +1,5 @@
-import { MARKS_ANNOTATION } from "../../api/names.ts";
+import { MARKS_ANNOTATION, POOL_LABEL } from "../../api/names.ts";
+import type { Member } from "../../api/ports/control-plane.ts";
 import { type Condition, info, waiting, waitsIn } from "../../api/record/conditions.ts";
 import { allUnits } from "../../api/record/queries.ts";
 import { type Unit, withPhase } from "../../api/record/unit.ts";
@@ -20,6 +21,7 @@ const POLL_MS = { changing: 2000, atRest: 20_000 };
 /** What only a view of etcd can tell. */
 const OBSERVED: readonly Reason[] = [
   "ApiServerRunning",
+  "EndpointUnavailable",
   "EtcdUnavailable",
   "HealingHalted",
   "MemberLeaving",
@@ -31,8 +33,8 @@ const OBSERVED: readonly Reason[] = [
 
 export function noteAccess({ record, context }: Pool): PoolResult<"controlPlane"> {
   const { endpoint, certificatesSecret } = context.cluster?.join?.kubeadm ?? {};
-  if (!endpoint || !certificatesSecret) return {};
-  const access = { endpoint: endpoint.replace(/\/$/, ""), certificatesSecret };
+  if (!certificatesSecret) return {};
+  const access = { ...(endpoint && { endpoint: endpoint.replace(/\/$/, "") }), certificatesSecret };
   return { changes: { controlPlane: { memberNames: {}, departures: {}, ...record.controlPlane, access } } };
 }
 
@@ -96,18 +98,28 @@ export function noteMembers(pool: Pool): PoolResult<"controlPlane"> {
   const byUnit = <T>(read: (unit: string) => T | undefined): Record<string, T> =>
     Object.fromEntries(units.flatMap(({ name }) => (read(name) ? [[name, read(name) as T]] : [])));
   const memberNames = byUnit((unit) => state.memberNames[unit] || members.get(unit)?.name);
-  return { changes: { controlPlane: { ...state, memberNames, departures: byUnit((unit) => state.departures[unit]) } } };
+  const departures = byUnit((unit) => state.departures[unit]);
+  const { caughtUpSince = pool.context.now, ...rest } = state;
+  const hasCaughtUp = view.members.some(({ isLearner, isHealthy }) => isLearner && isHealthy);
+  return { changes: { controlPlane: { ...rest, memberNames, departures, ...(hasCaughtUp && { caughtUpSince }) } } };
+}
+
+function remedyFor({ context }: Pool, unknown: readonly Member[]): string {
+  const nodes = context.index.controlPlaneNodes().filter((node) => unknown.some(({ name }) => name === node.name));
+  const other = nodes.map(({ labels }) => labels[POOL_LABEL]).find(Boolean);
+  if (other) return `The pool "${other}" built them, so bring back its manifest and its record under that name.`;
+  const removal =
+    unknown.some(({ isHealthy }) => !isHealthy) && ' Remove one that is gone with "etcdctl member remove".';
+  return `Select their Nodes with spec.replaces.${removal || ""}`;
 }
 
 /** Undefined if every member is the pool's. */
-export function awaitKnownMembers({ membership: { unknown }, joining }: Roster): Effects | undefined {
+export function awaitKnownMembers(pool: Pool, { membership: { unknown }, joining }: Roster): Effects | undefined {
   if (unknown.length === 0) return undefined;
   // A member may start before its Node says which machine it is on.
   if (unknown.length === 1 && joining.some(({ member }) => !member)) return {};
-  const message =
-    `No member is added or removed, because etcd has members that are not this pool's: ${namesOfMembers(unknown)}. ` +
-    'Select their Nodes with spec.replaces, or remove them with "etcdctl member remove".';
-  return { conditions: [waiting("UnknownMembers", message, "person")] };
+  const message = `No member is added or removed, because etcd has members that are not this pool's: ${namesOfMembers(unknown)}.`;
+  return { conditions: [waiting("UnknownMembers", `${message} ${remedyFor(pool, unknown)}`, "person")] };
 }
 
 export function reportAdopted(pool: Pool): Effects {

@@ -58,7 +58,7 @@ export const CONTROL_PLANE: Strategy = {
     (pool): PoolResult => selectTarget(pool),
     adoptMembers,
     noteMembers,
-    seen((_, roster) => awaitKnownMembers(roster) ?? {}),
+    seen((pool, roster) => awaitKnownMembers(pool, roster) ?? {}),
     forGenerations(markInterrupted),
     markExpired,
     forGenerations(rejectInterruptedBuild),

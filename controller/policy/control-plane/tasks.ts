@@ -27,6 +27,11 @@ function snapshotTask(pool: Pool, roster: Roster): Task | undefined {
   return { kind: "snapshotEtcd", optional: departing.length > 0 };
 }
 
+/** kubeadm promotes its learner within seconds, and some releases fail the join if someone else has done so first. */
+function kubeadmTurnMs(pool: Pool): number {
+  return Math.min(30_000, timingMs(pool, "joinTimeout") / 10);
+}
+
 function memberTask(pool: Pool, roster: Roster): Task | undefined {
   const { view, state, joining, staying, membership } = roster;
   if (view.at < (state.changedAt ?? 0) || membership.unknown.length > 0) return undefined;
@@ -40,9 +45,11 @@ function memberTask(pool: Pool, roster: Roster): Task | undefined {
       successors: heirs.flatMap(({ member }) => member?.id ?? []),
     };
   }
-  // kubeadm promotes its own member, unless it gave up waiting.
   const learner = joining.find(({ member }) => member?.isLearner)?.member;
-  return learner && !whyNotPromote(view, learner) ? { kind: "promoteMember", member: learner.id } : undefined;
+  const isLeftToUs = state.caughtUpSince !== undefined && pool.timer.reached(state.caughtUpSince + kubeadmTurnMs(pool));
+  return learner && isLeftToUs && !whyNotPromote(view, learner)
+    ? { kind: "promoteMember", member: learner.id }
+    : undefined;
 }
 
 /** A control plane is never rolled for a plan that would do too much. The plan is cut down instead. */

@@ -40,6 +40,7 @@ function reasonToWait({ record, context }: Scope, { resolution, keepBecause }: R
 
 /** One that has left git is left exactly as it is, unless it may be deleted. Undefined if it may be. */
 export function awaitDeletion(scope: Scope, input: ResolvedRecord): Effects | undefined {
+  if (scope.context.creation === "destroy") return undefined;
   if (scope.accepted.spec.deletionPolicy !== "Delete") return {};
   const because = reasonToWait(scope, input);
   if (because === undefined) return undefined;

@@ -26,7 +26,8 @@ function newJoin({ accepted, context }: Scope): Join | null {
   if (!join || !accepted.template.contract.variables.some(({ name }) => name === JOIN_VARIABLE)) return null;
   const token = `${randomText(context, TOKEN_SYMBOLS, 6)}.${randomText(context, TOKEN_SYMBOLS, 16)}`;
   const key = accepted.spec.role === "ControlPlane" && { certificateKey: randomText(context, "0123456789abcdef", 64) };
-  return { endpoint: join.kubeadm.endpoint.replace(/\/$/, ""), token, ...key, expiresAt: null, issued: false };
+  const endpoint = join.kubeadm.endpoint?.replace(/\/$/, "");
+  return { ...(endpoint && { endpoint }), token, ...key, expiresAt: null, issued: false };
 }
 
 /** A generation of the accepted spec, which freezes what the Cluster's manifest says now. */

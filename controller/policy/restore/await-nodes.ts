@@ -37,7 +37,8 @@ function withMissingReplaced(pool: Pool, missing: readonly Unit[]): PoolRecord["
 export function awaitRestoredNodes(pool: Pool): PoolResult | undefined {
   const { record, context, timer } = pool;
   const { restored } = record;
-  if (!restored) return undefined;
+  // Under `repool create`, no Node ever registers where the records are.
+  if (!restored || context.creation) return undefined;
   const names = new Set(restored.units);
   const isMissing = (unit: Unit): boolean =>
     names.has(unit.name) && !hasReached(unit, "Drained") && nodesOf(pool, [unit]).length < unit.machines.length;

@@ -13,6 +13,9 @@ import { Timer } from "./timer.ts";
 /** Whether a maintenance window is open, and until when that is sure to hold. With no windows, one always is. */
 export type WindowState = { isOpen: boolean; until: Instant };
 
+/** What `repool create` is to do with a cluster that does not exist yet. */
+export type Creation = "create" | "destroy";
+
 /** All that the rules may know of the world outside one record. */
 export type Context = {
   now: Instant;
@@ -34,6 +37,7 @@ export type Context = {
   foreignGenerations: ReadonlySet<string>;
   /** The UID of the pod that this process runs in. */
   ownPod?: string;
+  creation?: Creation;
   actionStates: ReadonlyMap<string, ActionState>;
   /** In [0, 1) and unguessable, for the names of generations and their tokens. */
   random(): number;

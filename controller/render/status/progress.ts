@@ -36,6 +36,7 @@ export type Progress = { phase: Phase; reason: Reason; message: string; summary:
 const STOPPED: Partial<Record<Reason, Phase>> = {
   ControlPlaneNodes: "Invalid",
   UnknownNodes: "Waiting",
+  EndpointUnavailable: "Waiting",
   UnknownMembers: "Waiting",
   InternalError: "Waiting",
   TemplateInvalid: "Invalid",

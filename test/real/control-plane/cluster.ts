@@ -16,7 +16,7 @@ import { testPrograms } from "../../support/programs.ts";
 import { requireIsolation } from "../isolation/isolate.ts";
 import { condaPrefix } from "../programs.ts";
 import { isReady, startBalancer } from "./balancer.ts";
-import { API_PORT, Machine } from "./machine.ts";
+import { API_PORT, type Join, Machine } from "./machine.ts";
 
 export type Cluster = Awaited<ReturnType<typeof startKubeadmCluster>>;
 
@@ -27,11 +27,19 @@ const NETWORK = "10.77.0";
 const DEVICE = "kubeadm0";
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
-/**
- * A cluster that kubeadm has made on one machine, behind a load balancer, and a cloud in which each file in `machines/`
- * is a machine that joins it. The kubelets are simulated, and one controller manager runs beside the machines.
- */
+/** A cluster that kubeadm has made on one machine. */
 export async function startKubeadmCluster() {
+  const cloud = await startCloud();
+  cloud.setBackend(FIRST_MACHINE, true);
+  await cloud.init(cloud.addMachine(FIRST_MACHINE), { origin: FIRST_MACHINE });
+  return cloud;
+}
+
+/**
+ * A load balancer, and a cloud in which each file in `machines/` is a machine that makes or joins the cluster behind it.
+ * The kubelets are simulated, and one controller manager runs beside the machines.
+ */
+export async function startCloud() {
   requireIsolation();
   const toolbox = await testPrograms();
   const directory = await mkdtemp(join(tmpdir(), "repool-kubeadm-"));
@@ -48,10 +56,12 @@ export async function startKubeadmCluster() {
   const over = new AbortController();
   const machines = new Map<string, Machine>();
   /** How the next machines go wrong. */
-  const faults: ("learner" | "lazy")[] = [];
+  const faults: ("learner" | "lazy" | "dead")[] = [];
   /** What must never happen, and machines that failed by themselves. */
   const problems: string[] = [];
   let api: Api;
+  let first: Machine | undefined;
+  let stopCluster = async () => {};
 
   function addMachine(name: string): Machine {
     const site = { directory, kubelets: kubeletsDir, toolbox, api: () => api };
@@ -59,28 +69,38 @@ export async function startKubeadmCluster() {
     return machines.get(name);
   }
 
-  const first = addMachine(FIRST_MACHINE);
-  await first.init(endpoint);
-  writeFileSync(join(backendsDir, FIRST_MACHINE), "");
   const backends = () => readdirSync(backendsDir).flatMap((name) => machines.get(name)?.address ?? []);
-  const balancer = await startBalancer(balancerAddress, backends, () => first.pki("ca.crt"));
-  const kubeconfig = join(first.root, "etc/kubernetes/super-admin.conf");
-  api = await connect({ kind: "file", path: kubeconfig });
-  await eventually(
-    () => isReady(first.address, first.pki("ca.crt")),
-    () => first.logTails(),
-  );
-  for (const phase of ["upload-config all", "bootstrap-token"]) await first.kubeadm(`init phase ${phase}`);
-  const controllers = "bootstrapsigner,tokencleaner,garbagecollector,nodelifecycle,podgc,serviceaccount";
-  const manager = startChild(
-    toolbox.path("kube-controller-manager"),
-    [`--kubeconfig=${kubeconfig}`, "--secure-port=0", "--leader-elect=false", `--controllers=${controllers}`],
-    { cwd: directory, env: {}, logFile: join(directory, "kube-controller-manager.log") },
-  );
-  void manager.exited.then(async () => over.signal.aborted || problems.push(await manager.logTail()));
-  const timings = { bootMs: 0, podStartMs: 100, podStopMs: 100 };
-  const kubelets = await startKubelets({ api, clock: systemClock, log: SILENT, machinesDir: kubeletsDir, timings });
-  await first.register({ origin: FIRST_MACHINE }, "init phase mark-control-plane");
+  const balancer = await startBalancer(balancerAddress, backends, () => first?.pki("ca.crt"));
+  const kubeconfigPath = () => join(first.root, "etc/kubernetes/super-admin.conf");
+
+  /** What `kubeadm init` does. */
+  async function init(machine: Machine, labels: object, given?: Join) {
+    await machine.init(endpoint);
+    first = machine;
+    const kubeconfig = kubeconfigPath();
+    api = await connect({ kind: "file", path: kubeconfig });
+    await eventually(
+      () => isReady(first.address, first.pki("ca.crt")),
+      () => first.logTails(),
+    );
+    await first.kubeadm("init phase upload-config all");
+    const controllers = "bootstrapsigner,tokencleaner,garbagecollector,nodelifecycle,podgc,serviceaccount";
+    const manager = startChild(
+      toolbox.path("kube-controller-manager"),
+      [`--kubeconfig=${kubeconfig}`, "--secure-port=0", "--leader-elect=false", `--controllers=${controllers}`],
+      { cwd: directory, env: {}, logFile: join(directory, "kube-controller-manager.log") },
+    );
+    void manager.exited.then(async () => over.signal.aborted || problems.push(await manager.logTail()));
+    const timings = { bootMs: 0, podStartMs: 100, podStopMs: 100 };
+    const kubelets = await startKubelets({ api, clock: systemClock, log: SILENT, machinesDir: kubeletsDir, timings });
+    const watching = watchQuorum();
+    stopCluster = async () => {
+      kubelets.stop();
+      await Promise.all([watching, manager.stop()]);
+    };
+    await first.register(labels, "init phase mark-control-plane");
+    await (given ? first.offerJoin(given.token, given.certificate_key) : first.kubeadm("init phase bootstrap-token"));
+  }
 
   /** With etcd's own client, so that no code of repool's is the judge. */
   function etcdctl(...args: string[]) {
@@ -114,7 +134,6 @@ export async function startKubeadmCluster() {
         problems.push(`quorum is lost: ${living.length} of ${voters.length} voters run`);
     }
   }
-  const watching = watchQuorum();
 
   async function destroy(machine: Machine) {
     const isMember = (await members().catch(() => [])).some(({ name }) => name === machine.name);
@@ -126,10 +145,10 @@ export async function startKubeadmCluster() {
     machinesDir,
     (file, text) => {
       if (text === undefined) return void destroy(machines.get(file.replace(/\.json$/, "")));
-      const { name, labels, join: given } = JSON.parse(text);
-      const machine = addMachine(name);
-      machine
-        .join(labels, given, faults.shift())
+      const { name, labels, join: given, first: isFirst } = JSON.parse(text);
+      const [machine, fault] = [addMachine(name), faults.shift()];
+      if (fault === "dead") return;
+      (isFirst ? init(machine, labels, given) : machine.join(labels, given, fault))
         .then(() => machine.heedStopRequest())
         .catch(
           (error) => machine.isOn && problems.push(`${name} failed to join: ${error.message}\n${machine.logTails()}`),
@@ -138,16 +157,23 @@ export async function startKubeadmCluster() {
     over.signal,
   );
 
-  const { user } = parse(readFileSync(kubeconfig, "utf8")).users[0];
-  const [cert, key] = ["client-certificate-data", "client-key-data"].map((field) => atob(user[field]));
   return {
-    api,
+    get api() {
+      return api;
+    },
+    get kubeconfig() {
+      return kubeconfigPath();
+    },
+    get adminTls() {
+      const { user } = parse(readFileSync(kubeconfigPath(), "utf8")).users[0];
+      const [cert, key] = ["client-certificate-data", "client-key-data"].map((field) => atob(user[field]));
+      return { ca: first.pki("ca.crt"), cert, key };
+    },
     directory,
-    kubeconfig,
     toolbox,
     endpoint,
     balancerAddress,
-    adminTls: { ca: first.pki("ca.crt"), cert, key },
+    init,
     machines,
     faults,
     problems,
@@ -159,9 +185,8 @@ export async function startKubeadmCluster() {
       isListed ? writeFileSync(join(backendsDir, name), "") : rmSync(join(backendsDir, name), { force: true }),
     async stop() {
       over.abort();
-      kubelets.stop();
       balancer.stop();
-      await Promise.all([watching, manager.stop(), ...[...machines.values()].map((machine) => machine.powerOff())]);
+      await Promise.all([stopCluster(), ...[...machines.values()].map((machine) => machine.powerOff())]);
       await execa`ip link delete ${DEVICE}`;
       await rm(directory, { recursive: true, force: true, maxRetries: 5 });
     },

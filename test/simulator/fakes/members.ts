@@ -1,4 +1,4 @@
-import { STOP_API_SERVER_ANNOTATION } from "../../../controller/api/names.ts";
+import { CONTROL_PLANE_LABELS, STOP_API_SERVER_ANNOTATION } from "../../../controller/api/names.ts";
 import type { ConnectControlPlane, Member } from "../../../controller/api/ports/control-plane.ts";
 import type { PlannedChange } from "../../../controller/api/ports/engine.ts";
 import { Failure } from "../../../controller/base/failure.ts";
@@ -19,6 +19,8 @@ export type FakeMember = {
   /** Whether it stops its API server when it is asked to. */
   heeds: boolean;
   isApiServerStopped?: boolean;
+  /** Until then kubeadm means to promote it, and fails the join if someone else has. */
+  kubeadmPromotesAt?: Instant;
 };
 
 /** As long as kubeadm goes on trying, given the scenarios' `joinTimeout`. */
@@ -32,6 +34,12 @@ export class Members {
   readonly all = new Map<string, FakeMember>();
   /** The machines behind the load balancer. */
   readonly endpoint = new Set<string>();
+  /** While this is set, a machine is attached to a load balancer that the endpoint does not lead to, unless it names its generation. */
+  onlyReaches: string | undefined;
+  /** The members whose etcd a firewall hides from the controller. */
+  readonly hidden = new Set<string>();
+  /** How many of the next Nodes go without the control plane's label. */
+  unlabelled = 0;
   readonly hasCrashed = new Set<string>();
   /** By the id of a machine that has fetched the certificates: until when it may yet add itself. */
   readonly mayJoinUntil = new Map<number, Instant>();
@@ -74,6 +82,12 @@ export class Members {
     );
   }
 
+  isEndpointReady(): boolean {
+    const isListed = ({ name, machine }: FakeMember) =>
+      !machine || (this.endpoint.has(name) && name.startsWith(this.onlyReaches ?? ""));
+    return [...this.all.values()].some((member) => isListed(member) && this.view(member).apiServer === "ready");
+  }
+
   leader(): FakeMember | undefined {
     if (!this.#leader || !this.all.has(this.#leader.id) || !this.runs(this.#leader))
       this.#leader = this.voters().find((member) => this.runs(member));
@@ -83,6 +97,8 @@ export class Members {
   stopApiServer(name: string): void {
     const member = this.named(name);
     if (!member || member.isApiServerStopped) return;
+    if (this.onlyReaches && !this.isEndpointReady())
+      this.#world.fail("promise 12", `the API server on ${name} is stopped while the endpoint leads to no other`);
     member.isApiServerStopped = true;
     this.#world.note(`the API server on ${name} stops`);
   }
@@ -91,6 +107,7 @@ export class Members {
   boot(machine: Machine): void {
     const { random, etcd, timeline, kubernetes } = this.#world;
     if (machine.flaw === "never-joins" || (machine.isDud && random.chance(0.5))) return;
+    if (this.unlabelled > 0 && this.unlabelled--) delete machine.labels[CONTROL_PLANE_LABELS[0]];
     machine.awaitsEtcd = random.chance(0.5);
     const hasCertificates = () =>
       etcd.tokens.get(machine.token.slice(0, 6))?.certificates?.key === machine.certificateKey;
@@ -108,13 +125,14 @@ export class Members {
           Object.assign(member, { hasStarted: true });
           machine.awaitsEtcd = false;
           kubernetes.wake();
-          if (random.chance(0.7))
-            this.#try(
-              machine,
-              2000,
-              () => this.all.has(member.id),
-              () => this.promote(member),
-            );
+          if (!random.chance(0.7)) return;
+          member.kubeadmPromotesAt = timeline.now + 2000;
+          this.#try(
+            machine,
+            2000,
+            () => this.all.has(member.id),
+            () => this.promote(member),
+          );
         },
       );
     };
@@ -126,6 +144,8 @@ export class Members {
 
   promote(member: FakeMember): void {
     if (!member.isLearner || !this.runs(member)) return;
+    if (this.#world.timeline.now < member.kubeadmPromotesAt)
+      this.#world.fail("promise 11", `${member.name} is promoted ahead of kubeadm`);
     member.isLearner = false;
     this.#changed(`${member.name} is promoted`);
   }
@@ -151,7 +171,7 @@ export class Members {
       name: hasStarted ? name : "",
       isLearner,
       isLeader,
-      isHealthy,
+      isHealthy: isHealthy && !this.hidden.has(name),
       apiServer,
       isInService: apiServer === "ready",
     };
@@ -215,8 +235,7 @@ export function fakeControlPlanes(world: World, host: Host): ConnectControlPlane
       const at = timeline.now;
       return call("read", "observeEtcd", undefined, () => {
         const all = [...members.all.values()];
-        const isListed = ({ name, machine }: FakeMember) => !machine || members.endpoint.has(name);
-        const isEndpointReady = all.some((member) => isListed(member) && members.view(member).apiServer === "ready");
+        const isEndpointReady = members.isEndpointReady();
         return { at, members: all.map((member) => members.view(member)), alarms: [], isEndpointReady };
       });
     },

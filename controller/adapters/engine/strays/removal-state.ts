@@ -20,6 +20,7 @@ export function removalState(listed: readonly Listed[]): RemovalState {
   const strays = new Map<string, Stray>();
   const kinds = new Map(listed.map(({ kind }) => [kind.block, kind]));
   const resources = [...kinds.values()].map(({ block, type, schemaVersion, provider, module }, position) => {
+    // The name is part of the template contract, so that a template can give its strays a provisioner.
     const name = `repool_stray_${position}`;
     const address = [module, type, name].filter(Boolean).join(".");
     const dependencies = [...targets];

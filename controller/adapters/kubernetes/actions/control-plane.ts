@@ -1,4 +1,4 @@
-import { createCipheriv, createPrivateKey, createPublicKey, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, createPrivateKey, createPublicKey, randomBytes } from "node:crypto";
 import { GENERATION_LABEL, NAMESPACE } from "../../../api/names.ts";
 import { type ApiServers, CERTIFICATE_FILES, type Certificates } from "../../../api/ports/control-plane.ts";
 import type { Redactor } from "../../../api/ports/log.ts";
@@ -12,10 +12,10 @@ type Metadata = Secret["metadata"] & { uid: string };
 export const SYSTEM_SECRETS = "/api/v1/namespaces/kube-system/secrets";
 export const NODE_GROUP = "system:bootstrappers:kubeadm:default-node-token";
 
-const KUBEADM_CERTS = "kubeadm-certs";
+export const KUBEADM_CERTS = "kubeadm-certs";
 const RBAC = "rbac.authorization.k8s.io";
 const API_SERVERS = "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices/kubernetes";
-const NONCE_BYTES = 12;
+const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 
 export async function readApiServers(api: Api): Promise<ApiServers> {
   const slice = await unlessMissing(api.get<EndpointSlice>(API_SERVERS));
@@ -55,6 +55,13 @@ function sealed(text: string, key: string): string {
   const nonce = randomBytes(NONCE_BYTES);
   const cipher = createCipheriv("aes-256-gcm", Buffer.from(key, "hex"), nonce);
   return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString("base64");
+}
+
+/** Throws unless it was sealed with that key. */
+export function unsealed(bytes: Buffer, key: string): string {
+  const decipher = createDecipheriv("aes-256-gcm", Buffer.from(key, "hex"), bytes.subarray(0, NONCE_BYTES));
+  decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
+  return `${Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()])}`;
 }
 
 /** A cluster has this role, under kubeadm's name, only if someone has run `kubeadm init --upload-certs`. */

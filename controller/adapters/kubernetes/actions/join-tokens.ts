@@ -21,7 +21,7 @@ import { CONFIG_MAPS } from "./publications.ts";
 type ConfigMap = { data?: Record<string, string> };
 type TokenSecret = Secret & { metadata: { uid: string } };
 
-const CLUSTER_INFO = "/api/v1/namespaces/kube-public/configmaps/cluster-info";
+export const CLUSTER_INFO = "/api/v1/namespaces/kube-public/configmaps/cluster-info";
 const TOKEN = /^([a-z0-9]{6})\.([a-z0-9]{16})$/;
 
 /** From where kubeadm's discovery reads it. A cluster that has no such ConfigMap still tells its pods the CA. */
@@ -29,18 +29,22 @@ export async function readAuthority(api: Api): Promise<Authority> {
   const info = await unlessMissing(api.get<ConfigMap>(CLUSTER_INFO));
   const root = info ? undefined : await api.get<ConfigMap>(`${CONFIG_MAPS}/kube-root-ca.crt`);
   try {
-    const caCert = info ? authorityIn(info.data?.kubeconfig ?? "") : (root?.data?.["ca.crt"] ?? "");
-    // Of a bundle this reads the first certificate. kubeadm wants any one to match.
-    const key = new X509Certificate(caCert).publicKey.export({ type: "spki", format: "der" });
-    return { caCert, caCertHash: `sha256:${sha256(key)}` };
+    return info ? authorityIn(info.data?.kubeconfig ?? "") : authorityOf(root?.data?.["ca.crt"] ?? "");
   } catch (cause) {
     const name = info ? "kube-public/cluster-info" : `${NAMESPACE}/kube-root-ca.crt`;
     throw new Failure("ClusterUnavailable", `the ConfigMap ${name} holds no CA certificate for joining`, { cause });
   }
 }
 
-function authorityIn(kubeconfig: string): string {
-  return Buffer.from(parse(kubeconfig).clusters[0].cluster["certificate-authority-data"], "base64").toString();
+function authorityOf(caCert: string): Authority {
+  // Of a bundle this reads the first certificate. kubeadm wants any one to match.
+  const key = new X509Certificate(caCert).publicKey.export({ type: "spki", format: "der" });
+  return { caCert, caCertHash: `sha256:${sha256(key)}` };
+}
+
+export function authorityIn(kubeconfig: string): Authority {
+  const { server, "certificate-authority-data": data } = parse(kubeconfig).clusters[0].cluster;
+  return { ...authorityOf(Buffer.from(data, "base64").toString()), ...(server && { server }) };
 }
 
 export async function putToken(api: Api, cluster: string, join: JoinToken, redactor: Redactor): Promise<ActionResult> {
@@ -96,7 +100,7 @@ export async function deleteToken(api: Api, cluster: string, id: string): Promis
   }
 }
 
-function tokenName(id: string): string {
+export function tokenName(id: string): string {
   return `bootstrap-token-${id}`;
 }
 

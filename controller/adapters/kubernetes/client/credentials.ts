@@ -129,8 +129,7 @@ function applyTarget({ cluster, user }: Target, options: RequestOptions, headers
 }
 
 /** A kubeconfig that holds this target alone. */
-export function kubeconfigText({ cluster, user }: Target): string {
-  const name = "repool";
+export function kubeconfigText({ cluster, user }: Target, name = "repool"): string {
   return JSON.stringify({
     apiVersion: "v1",
     kind: "Config",

@@ -12,9 +12,16 @@ export function controlPlaneOf(context: TaskContext): Promise<ControlPlaneClient
   return openControlPlane(context, record.controlPlane.access);
 }
 
+/** A first machine behind the endpoint of a cluster that runs would take some of its requests. */
+async function checkEndpointUnused({ deps, generation: { join } }: TaskContext): Promise<void> {
+  if (join?.endpoint && (await deps.creation?.isAnswering(join.endpoint)))
+    throw new Failure("WrongCluster", `no cluster is created at ${join.endpoint}, because a server answers there`);
+}
+
 /** Promise 12, asked of etcd itself just before the engine makes or destroys a machine of a control plane. */
 export async function checkQuorum(context: TaskContext, task: Task): Promise<void> {
-  const { cluster, record, generation } = context;
+  const { deps, cluster, record, generation } = context;
+  if (deps.creation && task.kind === "apply") return checkEndpointUnused(context);
   if (record.kind !== "NodePool" || !record.controlPlane || !("units" in generation)) return;
   if (task.kind !== "apply" && task.kind !== "destroy" && task.kind !== "deleteStrays") return;
   const nodes = await cluster.readNodes(generation.name);

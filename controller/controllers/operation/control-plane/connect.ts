@@ -1,4 +1,4 @@
-import type { ActionResult, Cluster } from "../../../api/ports/cluster.ts";
+import { type ActionResult, type Cluster, serverOf } from "../../../api/ports/cluster.ts";
 import type { ControlPlaneClient, ControlPlaneView } from "../../../api/ports/control-plane.ts";
 import type { ControlPlaneAccess } from "../../../api/record/control-plane.ts";
 import { Failure } from "../../../base/failure.ts";
@@ -7,7 +7,7 @@ import type { Dependencies } from "../../runtime/dependencies.ts";
 
 export type ControlPlaneSources = {
   deps: Pick<Dependencies, "connectControlPlane" | "secretRules">;
-  cluster: Pick<Cluster, "readCertificates" | "readApiServers">;
+  cluster: Pick<Cluster, "readAuthority" | "readCertificates" | "readApiServers">;
 };
 
 /** Why the controller may not read that Secret; undefined if it may. */
@@ -17,12 +17,13 @@ export function certificatesRefusal({ deps }: Pick<ControlPlaneSources, "deps">,
 
 export async function openControlPlane(
   sources: ControlPlaneSources,
-  { endpoint, certificatesSecret }: ControlPlaneAccess,
+  { endpoint: given, certificatesSecret }: ControlPlaneAccess,
 ): Promise<ControlPlaneClient> {
   const { deps, cluster } = sources;
   const refusal = certificatesRefusal(sources, certificatesSecret);
   if (refusal) throw new Failure("CredentialUnavailable", refusal);
   const certificates = await cluster.readCertificates(certificatesSecret);
+  const endpoint = given ?? serverOf(await cluster.readAuthority());
   return deps.connectControlPlane({ certificates, apiServers: await cluster.readApiServers(), endpoint });
 }
 

@@ -38,6 +38,7 @@ function secretVariables({ spec, join, stackOutputs }: AnyGeneration): VariableP
     ...spec.secretInputs.map(({ name }) => [name]),
     ...fromEnv.map(({ name }) => [name.slice(ENV_PREFIX.length)]),
     ...(join ? [[JOIN_VARIABLE, "token"]] : []),
+    ...(join?.certificateKey ? [[JOIN_VARIABLE, "certificate_key"]] : []),
     ...Object.entries(stackOutputs).flatMap(([stack, given]) => [
       ...Object.keys(sortedOutputs(given).sensitive).map((name) => [SECRETS_VARIABLE, stack, name]),
       ...(given.givenPlain ?? []).map((name) => [REPOOL_VARIABLE, "shared", stack, name]),
@@ -53,7 +54,7 @@ function credentialForms(
 ): string[] {
   const fromEnv = spec.env.filter(({ value }) => value === undefined).map(({ name }) => ({ [name]: env[name] }));
   const named = JSON.stringify([fromEnv, Object.values(stackOutputs).map(secretOutputs)]);
-  const whole = textsIn([secretNames.map((name) => variables[name]), join?.token.split(".")]);
+  const whole = textsIn([secretNames.map((name) => variables[name]), join?.token.split("."), join?.certificateKey]);
   // What git holds already is no secret, even if a Secret holds it too.
   const inGit = JSON.stringify(spec.inputs);
   return [...whole, named]

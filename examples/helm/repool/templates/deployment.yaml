@@ -29,15 +29,22 @@
 {{- $volumes = concat $volumes .Values.volumes }}
 {{- $mounts = concat $mounts .Values.volumeMounts }}
 {{- $image := .Values.image | default (print "repool:" .Chart.AppVersion) }}
+{{- $tolerations := .Values.tolerations }}
+{{- if .Values.controlPlane }}
+  {{- /* A new cluster has no other node, and repool must be able to build workers when all of them are gone. */}}
+  {{- $taint := dict "key" "node-role.kubernetes.io/control-plane" "operator" "Exists" "effect" "NoSchedule" }}
+  {{- $tolerations = append $tolerations $taint }}
+{{- end }}
 {{- if .Values.jobs }}
   {{- /* The controller chooses among the volumes for each run, and withholds its own. */}}
   {{- $jobs := dict "volumes" $volumes "controllerMounts" $mounts "volumeMounts" .Values.jobVolumeMounts }}
   {{- $_ := set $jobs "image" $image }}
+  {{- $_ := set $jobs "tolerations" $tolerations }}
   {{- $_ := set $jobs "resources" .Values.jobResources }}
   {{- $_ := set $jobs "serviceAccountName" .Values.jobServiceAccountName }}
   {{- $_ := set $jobs "labels" .Values.podLabels }}
   {{- $_ := set $jobs "annotations" .Values.jobAnnotations }}
-  {{- range list "imagePullPolicy" "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" }}
+  {{- range list "imagePullPolicy" "imagePullSecrets" "priorityClassName" "nodeSelector" }}
     {{- $_ := set $jobs . (index $.Values .) }}
   {{- end }}
   {{- $_ := set $env "REPOOL_JOBS" (toJson $jobs) }}
@@ -64,7 +71,7 @@ spec:
       terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds }}
       priorityClassName: {{ quote .Values.priorityClassName }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
-      tolerations: {{ toJson .Values.tolerations }}
+      tolerations: {{ toJson $tolerations }}
       imagePullSecrets: [{{ range .Values.imagePullSecrets }}{ name: {{ quote . }} }, {{ end }}]
       affinity:
         podAntiAffinity:

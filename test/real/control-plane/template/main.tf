@@ -12,6 +12,7 @@ variable "repool" {
     machines          = list(string)
     labels            = map(string)
     endpoint_machines = map(string)
+    first_machine     = optional(string)
   })
 }
 
@@ -32,7 +33,14 @@ resource "local_sensitive_file" "machine" {
   for_each = toset(var.repool.machines)
 
   filename = "${var.directory}/machines/${each.key}.json"
-  content  = jsonencode({ name = each.key, labels = var.repool.labels, image = var.image, join = var.repool_join })
+  content = jsonencode({
+    name   = each.key
+    labels = var.repool.labels
+    image  = var.image
+    first  = each.key == var.repool.first_machine
+    # The first machine is built before the cluster has a CA.
+    join = merge(var.repool_join, each.key == var.repool.first_machine ? { ca_cert = "", ca_cert_hash = "" } : {})
+  })
 }
 
 resource "local_file" "backend" {
