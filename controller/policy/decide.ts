@@ -4,7 +4,7 @@ import { isDraining } from "../api/record/queries.ts";
 import type { AnyRecord } from "../api/record/record.ts";
 import { messageOf } from "../base/failure.ts";
 import { EVERYTHING } from "./cluster/reads.ts";
-import { FIRST_MACHINE } from "./control-plane/first-machine.ts";
+import { FIRST_MACHINE, retriedOncePerRun } from "./control-plane/first-machine.ts";
 import { CONTROL_PLANE } from "./control-plane/strategy.ts";
 import { notDraining, planDrain } from "./drain/drain.ts";
 import type { DrainResult } from "./drain/pool-drain.ts";
@@ -91,7 +91,7 @@ export function decide(inputs: readonly ReconcileInput[], outside: Omit<Context,
       reads: new Set(),
     };
     isolate(draft, () => {
-      const record = takeIn(input, context.now);
+      const record = takeIn({ ...input, record: retriedOncePerRun(input.record, context) }, context.now);
       const scope = record.accepted ? scopeOf(record, record.accepted, context) : undefined;
       context.records.set(record.name, record);
       Object.assign(draft, { takenIn: record, scope, timer: scope?.timer });

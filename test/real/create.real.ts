@@ -16,6 +16,12 @@ const NETWORK = `
   resource "local_sensitive_file" "network" {
     filename = "\${var.directory}/network"
     content  = var.password
+    lifecycle {
+      precondition {
+        condition     = var.password == "${PASSWORD}"
+        error_message = "The cloud refuses that password."
+      }
+    }
   }
   output "api_endpoint" { value = var.endpoint }`;
 
@@ -73,6 +79,7 @@ async function laptopFor(cloud: Cluster) {
     fleet,
     push,
     state,
+    secrets,
     create: (...flags: string[]) => command(["create", "prod", "--repo", fleet.repo, "--secrets", secrets, ...flags]),
     output: () => processes.map(({ output }) => output.stdout + output.stderr).join(""),
     built: () => readdirSync(join(directory, "machines")),
@@ -127,11 +134,20 @@ test("a cluster is made from nothing, though the command is killed and its disk 
     expect(output() + history.stdout).not.toContain(secret);
 });
 
-test("a first machine that never starts is replaced by the next run, and --destroy leaves nothing", async () => {
+test("each run mends a wrong password or a first machine that never starts, and --destroy leaves nothing", async () => {
   const cloud = await startCloud();
-  const { push, state, create, built, refs } = await laptopFor(cloud);
+  const { push, state, secrets, create, built, refs } = await laptopFor(cloud);
   cloud.faults.push("dead", "dead");
   await push({ joinTimeout: "5s" });
+  const right = readFileSync(secrets, "utf8");
+  writeFileSync(secrets, right.replace(PASSWORD, "not-the-password"));
+  const refused = await create().ended;
+  expect(refused.stderr).toMatch(
+    /^error: not finished.*^stack.network: EngineFailed.*The cloud refuses that password/ms,
+  );
+  expect(refused.stderr).not.toContain("not-the-password");
+  writeFileSync(secrets, right);
+
   const machines = [];
   for (const _ of [1, 2]) {
     const { code, stderr } = await create().ended;
@@ -158,4 +174,5 @@ test("no first machine is put behind the endpoint of a cluster that runs", async
   expect(stderr).toContain(`no cluster is created at ${cloud.endpoint}, because a server answers there`);
   expect(code).toBe(1);
   expect(built()).toEqual([]);
+  expect(existsSync(join(cloud.directory, "network"))).toBe(false);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { HOUR, MINUTE } from "../policy/story.ts";
+import { KUBERNETES_VERSION } from "../simulator/templates.ts";
 import { POOL, STACK, Upgrade } from "./story.ts";
 
 const own = (kubernetes_version: unknown) => ({ ...POOL, inputs: { kubernetes_version } });
@@ -109,14 +110,18 @@ test("a stack catches up with a control plane that its cloud has upgraded twice"
   expect(await story.at("1.35.0").push({})).toEqual(["stack.eks is Ready", "web begins", "web is Ready"]);
 });
 
-test("a stack of the control plane is not destroyed when its first build fails", async () => {
+test("a stack that imports is not destroyed when its first build fails, nor by the change that follows", async () => {
   const story = new Upgrade().at("1.33.0");
+  const main = `variable "range" {}\nvariable "rules" {}\n${KUBERNETES_VERSION}`;
+  story.release("imports", 1, { "stack/main.tf": `${main}import {\n  to = a.b\n  id = "prod"\n}\n` });
   const fail = (apply) => Object.assign(apply, { fate: { end: "fails", after: 1 } });
   story.world.events.on("apply", fail);
-  await story.push({ "stack.eks": { ...STACK, inputs: { range: 1, rules: 5 } } });
+  await story.push({ "stack.eks": { ...STACK, tag: "imports", inputs: { range: 1, rules: 5 } } });
   expect([story.status("stack.eks").phase, story.world.cloud.all().length]).toEqual(["Failed", 3]);
   story.world.events.off("apply", fail);
-  expect(await story.push({ "stack.eks": { restartedAt: "again" } })).toEqual(["stack.eks is Ready"]);
+  await story.push({ "stack.eks": { tag: "takes", inputs: { range: 2, rules: 5 } } });
+  expect(story.status("stack.eks").reason).toBe("DestructiveChange");
+  expect(await story.push({ "stack.eks": { inputs: { range: 1, rules: 5 } } })).toEqual(["stack.eks is Ready"]);
 });
 
 test("a version is promoted like any other input", async () => {

@@ -10,6 +10,8 @@ export type Contract = {
   unit: "machine" | "group";
   variables: { name: string; required: boolean }[];
   inputSchema?: Json;
+  /** It has an `import` block, so its state may hold what repool did not make. */
+  imports?: boolean;
 };
 
 /** Exactly which template a pool gets. It is stored in the record. */

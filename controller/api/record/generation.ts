@@ -117,7 +117,11 @@ export type Generation = GenerationBase & {
 };
 
 /** One build of a stack. Unlike a pool's, it is updated in place. */
-export type StackGeneration = GenerationBase & { conditions: StackConditions };
+export type StackGeneration = GenerationBase & {
+  conditions: StackConditions;
+  /** An update has run with an `import` block. So even a first build is not repool's to destroy. */
+  mayHaveImported?: boolean;
+};
 
 export type AnyGeneration = Generation | StackGeneration;
 

@@ -1926,6 +1926,9 @@ export const RECORD_SCHEMA: object = {
         },
         "inputSchema": {
           "$ref": "#/definitions/Json"
+        },
+        "imports": {
+          "type": "boolean"
         }
       },
       "required": [
@@ -3690,6 +3693,9 @@ export const RECORD_SCHEMA: object = {
       "properties": {
         "conditions": {
           "$ref": "#/definitions/StackConditions"
+        },
+        "mayHaveImported": {
+          "type": "boolean"
         },
         "name": {
           "$ref": "#/definitions/GenerationName"

@@ -13,7 +13,7 @@ import { digestOf } from "../../base/hash.ts";
 import { printable } from "../../base/text.ts";
 import { durationMs } from "../../base/time.ts";
 import { desiredForCreation } from "../../controllers/create/subjects.ts";
-import { identityPath, readIdentity } from "../../render/status/files.ts";
+import { clusterPath, readIdentity } from "../../render/status/files.ts";
 import { interruptible } from "../interrupt.ts";
 import { wire } from "../run/run.ts";
 import { DEFAULT_SETTINGS } from "../run/settings.ts";
@@ -45,11 +45,17 @@ function firstMachineIn(
   return isAllThere ? { name: unit.name, endpoint, token, certificateKey, certificatesSecret, deadline } : undefined;
 }
 
-function unfinished({ signal }: Job, records: readonly AnyRecord[]): Failure {
-  const held = records.flatMap(({ name, kstatus, status }) =>
-    kstatus === "Stalled" && status ? `\n${name}: ${status.reason}: ${status.message}` : [],
-  );
-  const remedy = "Run the same command to go on, or add --destroy to remove what was made.";
+/** `repool logs` cannot reach the local API server, so the engine's last words are shown here. */
+async function whyStalled({ journal }: Cluster, { name, kstatus, status }: AnyRecord): Promise<string> {
+  if (kstatus !== "Stalled" || !status) return "";
+  const runs = (await journal.readLogs(name)).flatMap((log) => log.runs).sort((a, b) => a.startedAt - b.startedAt);
+  const failed = runs.findLast((run) => run.failed);
+  return `\n\n${name}: ${status.reason}: ${status.message}${failed ? `\nThe last run that failed:\n${failed.text}` : ""}`;
+}
+
+async function unfinished({ signal }: Job, local: Cluster, records: readonly AnyRecord[]): Promise<Failure> {
+  const held = await Promise.all(records.map((record) => whyStalled(local, record)));
+  const remedy = "Run the same command to go on, which also retries, or add --destroy to remove what was made.";
   return new Failure("EngineFailed", `${signal.aborted ? "interrupted" : "not finished"}. ${remedy}${held.join("")}`);
 }
 
@@ -62,7 +68,7 @@ async function build(job: Job, desired: Desired): Promise<void> {
     await reconcileLocally(job, local, desired, "create");
     const records = await recordsOf(local);
     const machine = firstMachineIn(records, desired);
-    if (!machine || !(await handOver(job, local, machine))) throw unfinished(job, machine ? [] : records);
+    if (!machine || !(await handOver(job, local, machine))) throw await unfinished(job, local, machine ? [] : records);
   });
 }
 
@@ -71,7 +77,7 @@ async function destroy(job: Job, desired: Desired): Promise<void> {
     const kstatus = await reconcileLocally(job, local, desired, "destroy");
     const records = await recordsOf(local);
     if (kstatus !== "Ready" || records.some(({ generations }) => generations.length > 0))
-      throw unfinished(job, records);
+      throw await unfinished(job, local, records);
   });
 }
 
@@ -86,10 +92,10 @@ async function deliver({ name, host, directory }: Job, file: string, uid: string
 }
 
 function alreadyExists(name: string): Failure {
-  const remedy = `If that cluster is gone for good, and all that was made for it, delete clusters/${name} on that branch`;
+  const remedy = "If that cluster is gone for good, with all that was made for it, delete that directory";
   return new Failure(
     "WrongCluster",
-    `the cluster "${name}" exists, as ${identityPath(name)} on the status branch says. ${remedy}`,
+    `the cluster "${name}" exists, as clusters/${name} on the status branch says. ${remedy}`,
   );
 }
 
@@ -105,7 +111,8 @@ async function carryOut(job: Job, settings: CreateSettings, file: string): Promi
   const { files } = await options.statusBranch.read();
   const draft = draftsIn(directory).kubeconfig;
   const uid = readIdentity(files, name);
-  const isKnown = [...files.keys()].some((path) => path.startsWith(`clusters/${name}/`));
+  // A controller that cannot reach the cluster yet says so in its cluster.yaml.
+  const isKnown = [...files.keys()].some((path) => path.startsWith(`clusters/${name}/`) && path !== clusterPath(name));
   if (isKnown && (settings.destroy || uid === undefined || !existsSync(draft))) throw alreadyExists(name);
   if (!settings.destroy) await checkUnused(file, draft);
   if (!isKnown) {
@@ -118,11 +125,11 @@ async function carryOut(job: Job, settings: CreateSettings, file: string): Promi
   await rm(directory, { recursive: true, force: true });
 }
 
-function nextSteps(name: string, file: string): string {
+function nextSteps(name: string, file: string, { path }: CreateSettings): string {
   return `The cluster ${name} runs on one machine. Save this kubeconfig and the backup key somewhere safe. Next:
   export KUBECONFIG=${shellWord(file)}
   kubectl apply -f YOUR-NETWORK-PLUGIN.yaml
-  repool bootstrap --values repool-values.yaml   # with joinTokens and controlPlane set to true
+  repool bootstrap --values repool-values.yaml   # with joinTokens: true, controlPlane: true and path: ${printable(path)}
 The controller then builds the other members and the workers.`;
 }
 
@@ -135,11 +142,12 @@ export async function create(name: string, given: CreateSettings): Promise<numbe
   const file = resolve(given.writeKubeconfig ?? kubeconfigCopy(name, host.environment));
   const ended = new AbortController();
   await interruptible(async (signal) => {
+    signal.addEventListener("abort", () => host.log.info("stopping once any running engine has ended"));
     const { options, repositories } = await wire(settings, host, signal, ended.signal);
     const statusCommits = repositories.looseCommits(settings.statusRepo ?? settings.repo);
     const directory = creationDirectory(`${name}-${digestOf(statusCommits.url).slice(0, 12)}`, host.environment);
     await carryOut({ options, statusCommits, name, host, directory, secrets, signal }, settings, file);
   }).finally(() => ended.abort());
-  console.log(given.destroy ? `Nothing is left of ${name}.` : nextSteps(name, printable(file)));
+  console.log(given.destroy ? `Nothing is left of ${name}.` : nextSteps(name, printable(file), given));
   return 0;
 }

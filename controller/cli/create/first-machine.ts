@@ -11,6 +11,7 @@ import type { StatusBranch } from "../../api/ports/git.ts";
 import type { KStatus } from "../../api/status.ts";
 import { backupRef } from "../../controllers/backup/entries.ts";
 import { Controller } from "../../controllers/controller.ts";
+import { checkEndpointUnused } from "../../controllers/operation/control-plane/check-quorum.ts";
 import type { Creation } from "../../policy/rules/scope.ts";
 import { CONTROL_PLANE_PROGRAMS, startControlPlane } from "../../sandbox/control-plane.ts";
 import { openToolbox } from "../../sandbox/programs/toolbox.ts";
@@ -66,14 +67,19 @@ export async function withLocalCluster<T>(job: Job, work: (local: Cluster) => Pr
 export async function reconcileLocally(job: Job, local: Cluster, desired: Desired, goal: Creation): Promise<KStatus> {
   const { name, host, options, signal } = job;
   const { deps, sync } = options;
-  // A push that is going to be refused is refused before anything costs money.
   const [backups, ref] = [deps.backupsOf?.(local, NEW, undefined) as Backups, unfinishedBackupRef(name)];
+  const creation = { goal, isAnswering: (endpoint: string): Promise<boolean> => isAnswering(endpoint, host) };
   if (!(await backups.tip(ref))) {
+    const [cluster] = desired.clusters;
+    const endpoint = cluster?.kind === "valid" ? cluster.spec.join?.kubeadm.endpoint : undefined;
+    // The stacks of a cluster that runs must not be applied a second time either.
+    if (goal === "create" && (await local.store.readRecords()).length === 0)
+      await checkEndpointUnused(creation, endpoint);
+    // A push that is going to be refused is refused before anything costs money.
     await (await backups.draft(ref, undefined, { sequence: 1, takenAt: clock.now() }, [])).push();
     await job.statusCommits.remove(ref);
   }
 
-  const creation = { goal, isAnswering: (endpoint: string): Promise<boolean> => isAnswering(endpoint, host) };
   const controller = new Controller({
     ...options,
     deps: { ...deps, connect: async (): Promise<Cluster> => local, creation, once: true },

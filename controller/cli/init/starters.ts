@@ -90,8 +90,8 @@ ${AZURE_ENV}`,
   project: my-project # CHANGE
   region: europe-west1 # CHANGE
   network: default # CHANGE: the control plane's
-  cidr: 10.0.64.0/20 # CHANGE: a range that is free in that network
-  trusted_cidrs: [10.0.0.0/16] # CHANGE: the control plane, and your other nodes
+  cidr: 10.0.64.0/20 # CHANGE: a range that is free in that network. Let it into the control plane's firewall
+  trusted_cidrs: [10.128.0.0/9] # CHANGE: the control plane, and your other nodes
 ${GCP_ENV}`,
     },
     pool: `inputs:

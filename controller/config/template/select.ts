@@ -5,7 +5,7 @@ import type { Contract, Hash, Module } from "../../api/config/template.ts";
 import { Failure } from "../../base/failure.ts";
 import { alternatives } from "../../base/suggest.ts";
 import { contentHash } from "./fingerprint.ts";
-import { CONFIGURATION_FILE, declaredVariables } from "./hcl/declarations.ts";
+import { CONFIGURATION_FILE, declaredVariables, hasImportBlock } from "./hcl/declarations.ts";
 import { type Directory, type FileEntry, type Locate, locator } from "./locate.ts";
 import { isLeftOut } from "./reads/left-out.ts";
 import { leftOutOf } from "./reads/missed-files.ts";
@@ -35,7 +35,11 @@ export async function selectModule(tree: Tree, path: string, engine: EngineName)
   return {
     module: { ...module, ...(leftOut && { leftOut }) },
     content: contentHash(module),
-    contract: { ...settings, variables: declaredVariables(topLevel, engine) },
+    contract: {
+      ...settings,
+      variables: declaredVariables(topLevel, engine),
+      ...(hasImportBlock(topLevel, engine) && { imports: true }),
+    },
   };
 }
 

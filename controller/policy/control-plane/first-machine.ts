@@ -2,18 +2,20 @@ import { waiting } from "../../api/record/conditions.ts";
 import { canServeAgain, engineMachines, type Generation, isDesired } from "../../api/record/generation.ts";
 import { sortedOutputs } from "../../api/record/outputs.ts";
 import { targetOf } from "../../api/record/queries.ts";
-import type { PoolRecord } from "../../api/record/record.ts";
+import type { AnyRecord, PoolRecord } from "../../api/record/record.ts";
 import { withPhase } from "../../api/record/unit.ts";
 import type { Instant } from "../../base/time.ts";
 import { boundsFor, withMachinesAdded } from "../capacity/size.ts";
 import { addingTarget, newGeneration, withAcceptedSpec } from "../lifecycle/generation.ts";
+import { withFailuresReset } from "../lifecycle/intake.ts";
 import type { NextTask } from "../lifecycle/operations.ts";
+import { tooManyRecoveries } from "../lifecycle/recovery.ts";
 import { currentOutputs, noteStackChanges } from "../outputs/stack-outputs.ts";
 import { orCleanUp } from "../pool/next-task.ts";
 import { forGenerations, type Strategy } from "../pool/reconcile.ts";
 import { awaitAdmission } from "../pool/start-rollout.ts";
 import { changeGeneration, type Effects, type PoolResult } from "../rules/result.ts";
-import { type Pool, timingMs } from "../rules/scope.ts";
+import { type Context, type Pool, timingMs } from "../rules/scope.ts";
 
 // Under `repool create`, a control-plane pool gets one machine, which runs `kubeadm init`. Nobody has been given that
 // cluster yet, so nothing is drained or repaired: a generation that is in any doubt is destroyed, and another begun.
@@ -21,15 +23,21 @@ import { type Pool, timingMs } from "../rules/scope.ts";
 const ENDPOINT_OUTPUT = "api_endpoint";
 const ENDPOINT = /^https:\/\/(\[[\da-f:]+\]|[a-z\d.-]+)(:\d{1,5})?$/i;
 
-/** Only an earlier run's machine is given up for having failed, so that a broken template cannot build for ever. */
+/** Whether its apply may not be tried again. */
+function isHalfMade({ conditions, interruptedApplyId, units: [unit] }: Generation): boolean {
+  const isOnItsWay = unit?.phase === "Pending" || unit?.phase === "Provisioned";
+  return !isOnItsWay || conditions.NeedsReplacement !== undefined || interruptedApplyId !== null;
+}
+
+/** Only an earlier run's machine is given up, so that a broken template cannot build for ever. */
 function isUnwanted(pool: Pool, generation: Generation): boolean {
   const { record, accepted, context } = pool;
   const [unit] = generation.units;
+  if (record.lifecycle !== "Listed" || !unit) return true;
+  if (unit.since >= context.syncedSince) return false;
   const endpoint = context.cluster?.join?.kubeadm.endpoint?.replace(/\/$/, "") ?? generation.join?.endpoint;
-  if (record.lifecycle !== "Listed" || !isDesired(generation, accepted) || endpoint !== generation.join?.endpoint)
-    return true;
-  if (!unit || unit.since >= context.syncedSince) return !unit;
-  return unit.phase !== "Provisioned" || unit.since + timingMs(pool, "joinTimeout") <= context.syncedSince;
+  const isStale = !isDesired(generation, accepted) || endpoint !== generation.join?.endpoint;
+  return isStale || unit.phase !== "Provisioned" || unit.since + timingMs(pool, "joinTimeout") <= context.syncedSince;
 }
 
 function destroyUnwanted(pool: Pool, generation: Generation): PoolResult<"generations" | "target"> {
@@ -67,16 +75,19 @@ function addFirstMachine(pool: Pool): PoolResult<"generations" | "target" | "rol
 
 /** The rules have done their part. The command waits for the machine. */
 function reportBuilt({ record }: Pool): Effects {
-  const [unit] = targetOf(record)?.units ?? [];
-  if (!unit || unit.phase === "Pending") return {};
-  const message = unit.phase === "Provisioned" ? `${unit.name} is built.` : `${unit.name} was left half made.`;
-  return { conditions: [waiting("NodesJoining", message, "person")] };
+  const target = targetOf(record);
+  if (!target) return {};
+  const failure =
+    tooManyRecoveries(record)?.message ?? (isHalfMade(target) && `${target.firstMachine} was left half made.`);
+  if (failure) return { conditions: [waiting("EngineFailed", failure, "person")] };
+  const isBuilt = target.units[0]?.phase === "Provisioned";
+  return isBuilt ? { conditions: [waiting("NodesJoining", `${target.firstMachine} is built.`, "person")] } : {};
 }
 
 function nextTask(pool: Pool, generation: Generation): NextTask {
   if (generation.phase === "Deleting") return { task: { kind: "destroy", requiredNodes: 0 } };
   if (generation.phase === "Deleted") return orCleanUp(pool, generation, {});
-  if (generation.units[0]?.phase !== "Pending") return {};
+  if (generation.units[0]?.phase !== "Pending" || isHalfMade(generation) || tooManyRecoveries(pool.record)) return {};
   const keep = engineMachines(generation);
   const resize = { keep, remove: [], bounds: boundsFor(generation, 1), targeted: true };
   return { task: { kind: "apply", requiredNodes: 0, ...resize, endpoint: keep.map(({ name }) => name) } };
@@ -97,6 +108,12 @@ export const FIRST_MACHINE: Strategy = {
   nextTask,
   annotationsOf: () => undefined,
 };
+
+/** Running the command again is its `repool retry`, which could not reach the local API server. */
+export function retriedOncePerRun<R extends AnyRecord>(record: R, { creation, syncedSince, now }: Context): R {
+  if (!creation || (record.resumedAt ?? 0) >= syncedSince) return record;
+  return { ...withFailuresReset(record, now), leaks: [], strays: undefined, resumedAt: now };
+}
 
 /** As the new cluster is to have it. The token there is kubeadm's own, and is removed. */
 export function withFirstMachineServing(record: PoolRecord, now: Instant): PoolRecord {

@@ -8,6 +8,7 @@ import { durationMs, type Instant } from "../../base/time.ts";
 import { hasGivenUp } from "../capacity/size.ts";
 import { dataOfUnits, describeData, holdsData } from "../data/local-data.ts";
 import { mostUnhealthy } from "../health/healing.ts";
+import { nodesOf } from "../rules/pool-nodes.ts";
 import { changeGeneration, type PoolResult, type Rule, sequence } from "../rules/result.ts";
 import type { Pool } from "../rules/scope.ts";
 import { whyNotRemove } from "../safety/quorum.ts";
@@ -48,7 +49,8 @@ function whyHealingHalts(pool: Pool, { view, staying }: Roster, down: readonly S
     return `the API server on ${hidden.name} is ready, so only the controller may lack a way to its port 2379`;
   const [only, ...others] = staying;
   const isFirst = only && others.length === 0 && only.name === only.generation?.firstMachine;
-  if (isFirst && isVoting(only)) return "it is the cluster's first machine, which may only lack a network plugin";
+  if (isFirst && isVoting(only) && nodesOf(pool, [only.unit]).some(({ health }) => health === "notReady"))
+    return "it is the cluster's first machine, which may only lack a network plugin";
   // One that etcd no longer lists is gone for certain.
   const listed = down.filter(({ member }) => member).length;
   const target = targetOf(pool.record);

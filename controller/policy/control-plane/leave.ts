@@ -2,7 +2,7 @@ import type { Labels } from "../../api/cluster/views.ts";
 import { STOP_API_SERVER_ANNOTATION } from "../../api/names.ts";
 import { type Condition, waiting } from "../../api/record/conditions.ts";
 import type { Departure } from "../../api/record/control-plane.ts";
-import { canServeAgain, type Generation } from "../../api/record/generation.ts";
+import { canServeAgain, type Generation, withConditions } from "../../api/record/generation.ts";
 import { isRolledBack, targetOf } from "../../api/record/queries.ts";
 import type { PoolRecord } from "../../api/record/record.ts";
 import { hasReached, isOutgoing, type Unit, withPhase } from "../../api/record/unit.ts";
@@ -10,7 +10,7 @@ import { dataOfUnits, describeData, holdsData } from "../data/local-data.ts";
 import { expectedDowntime } from "../pool/expected-downtime.ts";
 import { afterChecks, rejectTarget } from "../pool/reject.ts";
 import { statsAfterDraining } from "../pool/start-draining.ts";
-import { changeGeneration, merge, type PoolResult, type Rule, sequence } from "../rules/result.ts";
+import { after, changeGeneration, merge, type PoolResult, type Rule, sequence } from "../rules/result.ts";
 import { type Pool, timingMs } from "../rules/scope.ts";
 import { whyNotRemove } from "../safety/quorum.ts";
 import { needsMember } from "./join.ts";
@@ -179,23 +179,24 @@ export function leavingStep(pool: Pool, roster: Roster, seat: Seat): LeavingStep
       conditions: [waiting("QuorumAtRisk", `The member ${name} is not removed from etcd while ${risk}.`, "time")],
     };
   if (!isVoting(seat)) return remove;
+  const [{ stage, since }, { at, isEndpointReady }] = [departure, roster.view];
+  const drainedAt = since + timingMs(pool, "loadBalancerDelay");
+  // This comes first, since the other members' Nodes go silent without the endpoint.
+  const wasNeeded = stage === "LeftEndpoint" && !isEndpointReady && at >= drainedAt && generation && unit.served;
+  if (wasNeeded && pool.timer.timedOut(drainedAt, ENDPOINT_MS)) return { takeBack: true };
   // Its kubelet may need its own API server, so its pods go first.
   if (!hasReached(unit, "Drained") || (unit.served && !isSound(pool, roster))) return {};
   const unlisting = doing(`Taking ${name} out of the cluster's endpoint.`);
-  const [{ stage, since }, { at, isEndpointReady }] = [departure, roster.view];
   switch (stage) {
     case "Decided":
       // It must work beforehand, or its failure afterwards would say nothing about the other members.
       return isEndpointReady ? { ...unlisting, next: "LeavingEndpoint" } : awaitEndpoint(pool, roster, name, since);
     case "LeavingEndpoint":
       return generation?.endpoint?.includes(unit.name) ? unlisting : { ...unlisting, next: "LeftEndpoint" };
-    case "LeftEndpoint": {
-      const drainedAt = since + timingMs(pool, "loadBalancerDelay");
+    case "LeftEndpoint":
       if (!pool.timer.reached(drainedAt) || at < drainedAt) return unlisting;
       if (isEndpointReady) return { ...unlisting, next: "StoppingApiServer" };
-      const wasNeeded = generation && unit.served && pool.timer.timedOut(drainedAt, ENDPOINT_MS);
-      return wasNeeded ? { takeBack: true } : awaitEndpoint(pool, roster, name, since);
-    }
+      return awaitEndpoint(pool, roster, name, since);
     case "StoppingApiServer":
       return awaitApiServer(pool, seat, since) ?? (isEndpointReady ? remove : awaitEndpoint(pool, roster, name, since));
   }
@@ -213,7 +214,10 @@ export function stopRequest(pool: Pool, { name }: Unit): Labels | undefined {
 function takeBack(pool: Pool, { state }: Roster, { unit, name }: Seat): PoolResult {
   const { [unit.name]: _, ...departures } = state.departures;
   const message = `Without ${name}, the cluster's endpoint led to no ready API server. Check how the other members are attached to it.`;
-  const { changes } = rejectTarget(pool, { reason: "EndpointUnavailable", message });
+  // This reason must replace any other, or the member would leave again.
+  const target = targetOf(pool.record);
+  const cleared = target ? changeGeneration(pool, withConditions(target, { ScaleUpBlocked: undefined })) : {};
+  const { changes } = rejectTarget(after(pool, cleared), { reason: "EndpointUnavailable", message });
   return { changes: { ...changes, controlPlane: { ...state, departures } } };
 }
 

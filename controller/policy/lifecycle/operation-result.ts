@@ -119,11 +119,13 @@ function poolGenerationAfter(
 }
 
 function stackGenerationAfter(
-  before: StackGeneration,
+  stored: StackGeneration,
   task: Task,
   result: OperationResult | undefined,
   now: Instant,
 ): StackGeneration {
+  const imports = task.kind === "update" && task.template.contract.imports;
+  const before = imports ? { ...stored, mayHaveImported: true } : stored;
   if (result?.kind === "abandoned") return before;
   let generation = result && result.kind !== "failed" ? noted(before, result) : before;
   if (result?.kind === "failed") generation = { ...before, lastFailure: failureAfter(before, task, result, now) };

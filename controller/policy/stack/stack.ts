@@ -10,7 +10,6 @@ import {
   targetOf,
 } from "../../api/record/queries.ts";
 import type { StackRecord } from "../../api/record/record.ts";
-import { runsControlPlane } from "../../api/record/versions.ts";
 import { named } from "../../base/words.ts";
 import { awaitClusterManifest, awaitWindow } from "../lifecycle/admission.ts";
 import { awaitDeletion } from "../lifecycle/deletion.ts";
@@ -27,6 +26,11 @@ import { awaitVersion } from "../versions/order.ts";
 
 // A stack has no nodes, so of a pool's five rules it needs only the first and the last.
 
+/** A first build that has not succeeded holds only what repool has just made, unless it imports. */
+function isDisposable({ phase, mayHaveImported }: StackGeneration): boolean {
+  return phase === "Pending" && !mayHaveImported;
+}
+
 function addTarget(stack: Stack): StackResult<"generations" | "target" | "rollout"> {
   const wait = awaitClusterManifest(stack);
   return wait ? { conditions: [wait] } : { changes: addingTarget(stack.record.generations, newStackGeneration(stack)) };
@@ -41,10 +45,8 @@ function rejectFailingUpdate({ record, accepted }: Stack): StackResult<"generati
   if (reason !== "EngineFailed" && reason !== "PossibleLeak") return {};
   const rejection = { attempt: accepted.attempt, generation: target.name, reason, message };
   const ended = { ...withUpdateEnded(target), lastFailure: null };
-  // A failed update is left as far as it got. A failed first build is destroyed, unless it may have imported the
-  // control plane.
-  if (target.phase !== "Pending" || runsControlPlane(record))
-    return { changes: { rejection, generations: replaceGeneration(record, ended) } };
+  // A failed update is left as far as it got.
+  if (!isDisposable(target)) return { changes: { rejection, generations: replaceGeneration(record, ended) } };
   const generations = replaceGeneration(record, withConditions(ended, { Failed: {} }));
   const fallback = isRollingForward(record) && outgoing?.phase === "Provisioned" ? outgoing.name : null;
   return { changes: { rejection, generations, target: fallback } };
@@ -72,7 +74,7 @@ function addGeneration(stack: Stack): StackResult<"generations" | "target" | "ro
   // A plan says nothing about another generation, which may be nearer to what is asked.
   if (found && !generationNamed(record, found.generation)) return { changes: { destructiveChanges: null } };
   const policy = accepted.spec.destructiveChanges;
-  if (found?.attempt !== accepted.attempt || target.phase === "Pending" || policy === "InPlace") return {};
+  if (found?.attempt !== accepted.attempt || isDisposable(target) || policy === "InPlace") return {};
   const isRevert = desiredGeneration(stack) !== undefined;
   if (policy !== "BlueGreen" || isRevert) {
     const remedy = `set destructiveChanges to ${isRevert ? "InPlace" : "InPlace or BlueGreen"}, or revert the change`;
@@ -121,7 +123,7 @@ function nextUpdate(stack: Stack, generation: StackGeneration): NextTask {
   if (generation.name !== record.target || (isApplied && isDesired(generation, accepted)) || record.rejection)
     return {};
   const { fingerprints, spec, template, attempt } = accepted;
-  const destructive = generation.phase === "Pending" || spec.destructiveChanges === "InPlace";
+  const destructive = (isDisposable(generation) && !template.contract.imports) || spec.destructiveChanges === "InPlace";
   if (record.destructiveChanges?.attempt === attempt && !destructive) return {};
   const wait = awaitVersionOfStack(stack) ?? awaitUpdate(stack, generation);
   // The API servers are asked again after each try. That must not start the count of failures afresh.

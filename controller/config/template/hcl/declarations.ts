@@ -35,6 +35,15 @@ export function declaredVariables(files: readonly FileContent[], engine: EngineN
   return [...declared].sort().map((name) => ({ name, required: !valued.has(name) }));
 }
 
+/** Only a root module may have such a block. */
+export function hasImportBlock(files: readonly FileContent[], engine: EngineName): boolean {
+  return loadedBy(engine, files).some((file) =>
+    file.path.endsWith(".json")
+      ? membersOf(parseJson(file)).some(([type]) => type === "import")
+      : outlineHcl(file.path, textOf(file)).blocks.some(({ header: [type] }) => type === "import"),
+  );
+}
+
 function requireInventoryOutput(configuration: readonly FileContent[]): void {
   const outputs = configuration.flatMap((file) => declarationsIn(file, "output"));
   if (outputs.some(({ name }) => name === INVENTORY_VARIABLE)) return;

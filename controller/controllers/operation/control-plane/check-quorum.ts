@@ -3,6 +3,7 @@ import type { Task } from "../../../api/record/operation.ts";
 import { inPhase } from "../../../api/record/unit.ts";
 import { Failure } from "../../../base/failure.ts";
 import { matchMembers, whyNotAdd, whyNotDestroy } from "../../../policy/safety/quorum.ts";
+import type { Dependencies } from "../../runtime/dependencies.ts";
 import type { TaskContext } from "../context.ts";
 import { openControlPlane } from "./connect.ts";
 
@@ -13,15 +14,15 @@ export function controlPlaneOf(context: TaskContext): Promise<ControlPlaneClient
 }
 
 /** A first machine behind the endpoint of a cluster that runs would take some of its requests. */
-async function checkEndpointUnused({ deps, generation: { join } }: TaskContext): Promise<void> {
-  if (join?.endpoint && (await deps.creation?.isAnswering(join.endpoint)))
-    throw new Failure("WrongCluster", `no cluster is created at ${join.endpoint}, because a server answers there`);
+export async function checkEndpointUnused(creation: Dependencies["creation"], endpoint?: string): Promise<void> {
+  if (endpoint && (await creation?.isAnswering(endpoint)))
+    throw new Failure("WrongCluster", `no cluster is created at ${endpoint}, because a server answers there`);
 }
 
 /** Promise 12, asked of etcd itself just before the engine makes or destroys a machine of a control plane. */
 export async function checkQuorum(context: TaskContext, task: Task): Promise<void> {
   const { deps, cluster, record, generation } = context;
-  if (deps.creation && task.kind === "apply") return checkEndpointUnused(context);
+  if (deps.creation && task.kind === "apply") return checkEndpointUnused(deps.creation, generation.join?.endpoint);
   if (record.kind !== "NodePool" || !record.controlPlane || !("units" in generation)) return;
   if (task.kind !== "apply" && task.kind !== "destroy" && task.kind !== "deleteStrays") return;
   const nodes = await cluster.readNodes(generation.name);

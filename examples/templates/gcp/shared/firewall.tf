@@ -64,7 +64,7 @@ resource "google_compute_firewall" "deny" {
   name          = "${local.name}-deny"
   description   = local.description
   network       = local.network_id
-  priority      = 65000
+  priority      = 1001
   source_ranges = ["0.0.0.0/0"]
   target_tags   = [local.name]
 
