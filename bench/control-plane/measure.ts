@@ -46,6 +46,7 @@ async function measure(way: string, replace: () => Promise<unknown>): Promise<vo
   ]);
   rows.push([way, seconds(tookMs), ...cells, `${lost.length} of ${writes}`]);
   for (const failure of [...outside.failures, ...inside.failures].sort()) console.error(`${way}: ${failure}`);
+  for (const retry of [...outside.retries, ...inside.retries].sort()) console.error(`${way}, retried: ${retry}`);
   lostWrites += lost.length;
 }
 

@@ -6,3 +6,4 @@ import "./control-plane/nodes-and-pods.ts";
 import "./control-plane/workloads.ts";
 import "./control-plane/store.ts";
 import "./control-plane/outputs-and-tokens.ts";
+import "./control-plane/kubeadm-version.ts";

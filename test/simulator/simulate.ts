@@ -3,6 +3,7 @@ import { checkIntent, checkOneActor, checkRecords, checkWords } from "./checks/c
 import { checkData, checkJobs, checkTopologyLabels } from "./checks/data.ts";
 import { checkEngineVersions, checkPromotion, checkStack, checkTokens } from "./checks/features.ts";
 import { checkBlame, checkCanary, checkSoak } from "./checks/judgement.ts";
+import { checkKubeadm } from "./checks/kubeadm.ts";
 import { Ledger } from "./checks/ledger.ts";
 import { checkAdmission, checkSurge, checkSuspension } from "./checks/limits.ts";
 import { checkBuilds, checkCordons, checkDestroys } from "./checks/machines.ts";
@@ -53,6 +54,7 @@ export function comeToRest(world: World, patience = 1): Promise<void> {
 async function settle(world: World, config: Config, ledger: Ledger, onCall: OnCall): Promise<void> {
   for (let visits = 0; !world.failure; visits++) {
     await comeToRest(world);
+    world.events.emit("atRest");
     const complaint = shortcomingOf(world, ledger, config);
     if (!complaint || world.failure) return;
     const helped = visits < MOST_VISITS && onCall.attend();
@@ -111,6 +113,7 @@ export function prepare(scenario: UpgradeScenario) {
     checkPromotion,
     checkEngineVersions,
     checkSkew,
+    checkKubeadm,
     checkBlame,
     checkCanary,
     checkSoak,
@@ -161,7 +164,7 @@ export function prepare(scenario: UpgradeScenario) {
       else if (step.do === "deleteOnePod") kubernetes.workloads.deleteOnePod(step.name);
       else if (step.do === "releaseBroken") kubernetes.workloads.releaseBroken(step.name);
       else if (step.do === "bindVolume") bindVolume(world, step.which);
-      else if (step.do === "setVersion" || step.do === "follow") upgrader.push(step);
+      else if (step.do === "setVersion" || step.do === "follow" || step.do === "editKubeadm") upgrader.push(step);
       else if ("pool" in step) config.push(step);
       else if (isStackPush(step)) config.pushStack(step);
       else faults.inject(step);

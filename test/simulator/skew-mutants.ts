@@ -85,6 +85,9 @@ export function upgradingPool(...steps: UpgradeScenario["steps"]): UpgradeScenar
 
 const HALF_WAY = BUILT_AT + 70;
 
+export const EDITED = upgradingPool({ at: BUILT_AT, do: "editKubeadm" });
+export const TAKEN_BACK = upgradingPool({ at: BUILT_AT, do: "duds", count: 3 });
+
 export const POOL_SKEW_MUTANTS: Mutant[] = [
   {
     name: "a control-plane pool follows a revert to an earlier minor version",
@@ -105,6 +108,41 @@ export const POOL_SKEW_MUTANTS: Mutant[] = [
     file: "policy/pool/reject.ts",
     find: "isDowngrade(pool.record, other)",
     replace: "false",
+    scenario: upgradingPool({ at: HALF_WAY, do: "duds", count: 3 }),
+  },
+  {
+    name: "a member is built before kubeadm-config has its version",
+    file: "controllers/operation/engine-task.ts",
+    find: "await prepareJoin(context);",
+    replace: "",
+    scenario: upgradingPool(),
+  },
+  {
+    name: "a member serves whatever version its API server reports",
+    file: "policy/control-plane/join.ts",
+    find: "= versionProblemOf(seat);",
+    replace: "= undefined;",
+    scenario: EDITED,
+  },
+  {
+    name: "kubeadm-config keeps the version of an upgrade that was taken back",
+    file: "controllers/operation/control-plane/version.ts",
+    find: "await setKubeadmVersion(context, version);\n  const",
+    replace: "const",
+    scenario: TAKEN_BACK,
+  },
+  {
+    name: "kube-proxy is left behind",
+    file: "controllers/operation/control-plane/version.ts",
+    find: "context.cluster.setKubeProxyVersion(version)",
+    replace: "Promise.resolve()",
+    scenario: upgradingPool(),
+  },
+  {
+    name: "kube-proxy is given a version that the API servers do not run",
+    file: "policy/control-plane/version.ts",
+    find: "members.every(",
+    replace: "members.some(",
     scenario: upgradingPool({ at: HALF_WAY, do: "duds", count: 3 }),
   },
 ];

@@ -3,6 +3,7 @@ import type { Config } from "./config.ts";
 import { BUILT_AT, generateControlPlane } from "./control-plane.ts";
 import { minorOf } from "./fakes/api-servers.ts";
 import { STACK } from "./fakes/stack.ts";
+import { MISHAPS } from "./host.ts";
 import { Random } from "./random.ts";
 import { generate, isStackPush, type Scenario, type Step } from "./scenario.ts";
 import type { World } from "./world.ts";
@@ -18,8 +19,11 @@ export type UpgradePlan = {
   behind?: number;
 };
 
-/** `minors` may be negative. With none, it is a new patch version. `follow` takes web's own version away. */
-export type VersionPush = { do: "setVersion"; minors: number } | { do: "follow" };
+/**
+ * `minors` may be negative. With none, it is a new patch version. `follow` takes web's own version away. With
+ * `editKubeadm`, someone puts the oldest API server's version into kubeadm-config just as the next member is made.
+ */
+export type VersionPush = { do: "setVersion"; minors: number } | { do: "follow" } | { do: "editKubeadm" };
 
 export type UpgradeScenario = Omit<Scenario, "steps"> & {
   upgrades?: UpgradePlan;
@@ -68,6 +72,11 @@ export function generateControlPlaneUpgrade(seed: number): UpgradeScenario {
     steps.push({ at, do: "setVersion", minors: random.pick([1, 1, 1, 1, 0, 2, -1, -1]) });
     at += random.pick([2, 15, 40, 90, 300]);
   }
+  if (random.chance(0.15)) steps.push({ at: BUILT_AT + random.between(0, 200), do: "editKubeadm" });
+  if (random.chance(0.3)) {
+    const [mishap, on] = [random.pick(MISHAPS), random.pick(["setKubeadmVersion", "setKubeProxyVersion"])];
+    steps.push({ at: BUILT_AT, do: "trap", mishap, on, skip: random.between(0, 2), seconds: 30 });
+  }
   const pools = [...scenario.pools, { name: "db", unit: "machine", count: 1 } as const];
   return { ...scenario, pools, upgrades: { by: "pool" }, steps: steps.sort((a, b) => a.at - b.at) };
 }
@@ -83,13 +92,17 @@ export class Upgrader {
 
   constructor(world: World, config: Config, ledger: Ledger, plan: UpgradePlan) {
     [this.#world, this.#config, this.#ledger, this.#plan] = [world, config, ledger, plan];
-    world.apiServers.members.fill(config.version);
+    world.apiServers.begin(config.version);
     if (plan.by === "tool, with Nodes") world.apiServers.registerNodes();
     if (plan.by.startsWith("tool")) world.events.on("pushed", () => this.#runTool());
   }
 
   push(push: VersionPush): void {
     if (push.do === "follow") return void this.#config.follow("web");
+    if (push.do === "editKubeadm") {
+      const { events, apiServers } = this.#world;
+      return void events.once("create", () => apiServers.write("kubeadm", apiServers.members.toSorted()[0], true));
+    }
     this.#patch += Number(push.minors === 0);
     this.#ask(minorOf(this.#config.version) + push.minors);
   }

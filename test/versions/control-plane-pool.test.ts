@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { load } from "../simulator/bundle.ts";
-import { POOL_SKEW_MUTANTS, upgradingPool } from "../simulator/skew-mutants.ts";
+import { EDITED, POOL_SKEW_MUTANTS, TAKEN_BACK, upgradingPool } from "../simulator/skew-mutants.ts";
 
 let simulator: Awaited<ReturnType<typeof load>>;
 beforeAll(async () => {
@@ -13,9 +13,30 @@ async function play(scenario) {
   return world.trace.map(({ text }) => text).join("\n");
 }
 
-test("one line rolls a control-plane pool, and then the workers", async () => {
+/** The machines that are made, and the versions that are written in kube-system. */
+const stepsIn = (story: string) => story.match(/\b(web|db)(?=-\S+ is created)|(?<=the version of ).*/g);
+
+test("one line rolls a control-plane pool, and then kube-proxy and the workers", async () => {
   const [, story] = (await play(upgradingPool())).split("setVersion");
-  expect(story.match(/\b(web|db)(?=-\S+ is created)/g)).toEqual(["web", "web", "web", "db"]);
+  expect(stepsIn(story)).toEqual(["kubeadm is 1.34.0", "web", "web", "web", "kubeProxy is 1.34.0", "db"]);
+});
+
+test("kubeadm-config has the old version again after an upgrade of which no member has served", async () => {
+  const [, story] = (await play(TAKEN_BACK)).split("setVersion");
+  expect(stepsIn(story).slice(0, 5)).toEqual(["kubeadm is 1.34.0", "web", "web", "web", "kubeadm is 1.33.0"]);
+});
+
+test("so it has after a pool has failed to take over a control plane of an earlier version", async () => {
+  const steps = [
+    { at: 0, do: "setVersion", minors: 1 },
+    { at: 0, do: "duds", count: 3 },
+  ];
+  const story = await play({ ...upgradingPool(), steps });
+  expect(stepsIn(story).slice(0, 5)).toEqual(["kubeadm is 1.34.0", "web", "web", "web", "kubeadm is 1.33.0"]);
+});
+
+test("a member whose API server has another version is replaced, and the status says why", async () => {
+  expect(await play(EDITED)).toMatch(/1 new machine of \S+ failed.*runs v1.33.0, not v1.34.0: .*kubeadm-config/);
 });
 
 test("a control-plane pool finishes an upgrade that is reverted half-way, and says why", async () => {

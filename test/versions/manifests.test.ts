@@ -40,6 +40,16 @@ test("a kubelet before 1.25 may be only two minor versions behind", async () => 
   expect((await readWith("1.27", "inputs: { kubernetes_version: 1.24.1 }")).states).toEqual(["prod/web invalid"]);
 });
 
+test("a control-plane pool needs a version with its patch, as kubeadm does", () => {
+  const problemAt = (kubernetesVersion: string, role: string) => {
+    const spec = { cluster: "prod", role, inputs: {}, secretInputs: [], env: [] };
+    const clusters = [{ kind: "valid", name: "prod", spec: { kubernetesVersion } }];
+    return withClusterVersion(spec, { variables: [{ name: "kubernetes_version" }] }, { clusters }, null).problem;
+  };
+  expect(problemAt("1.34", "ControlPlane")).toMatch(/is 1.34, but kubeadm needs .* 1.34.0/);
+  expect([problemAt("1.34.3", "ControlPlane"), problemAt("1.34", "Worker")]).toEqual([undefined, undefined]);
+});
+
 test("the guide's EKS manifests fit their templates, and need the Cluster's version to", async () => {
   const guide = readFileSync(new URL("../../docs/guides/upgrades.md", import.meta.url), "utf8");
   const set = await read(/## EKS.*?```yaml\n(.*?)```/s.exec(guide)[1]);

@@ -1,4 +1,6 @@
 import { isIPv6 } from "node:net";
+import { json } from "node:stream/consumers";
+import { parseKubernetesVersion } from "../../api/config/kubernetes-version.ts";
 import type {
   ConnectControlPlane,
   ControlPlaneClient,
@@ -41,6 +43,16 @@ function probeApiServer(url: string, ca: string): Promise<Member["apiServer"]> {
   );
 }
 
+async function probeMember(url: string, ca: string): Promise<Pick<Member, "apiServer" | "version">> {
+  const apiServer = await probeApiServer(url, ca);
+  if (apiServer !== "ready") return { apiServer };
+  const version = await send(`${url}/version`, { ca }, PROBE_MS)
+    .then(json)
+    .then((answer) => parseKubernetesVersion((answer as { gitVersion?: unknown }).gitVersion)?.text)
+    .catch(() => undefined);
+  return { apiServer, version };
+}
+
 function hostOf(address: string): string {
   return isIPv6(address) ? `[${address}]` : address;
 }
@@ -65,11 +77,11 @@ function witnessAmong(answers: readonly Answer[]): Answer & { members: EtcdMembe
 async function observe(access: Access, tls: Tls, at: Instant): Promise<[ControlPlaneView, EtcdGateway]> {
   const { apiServers, certificates, endpoint } = access;
   const ca = certificates["ca.crt"];
-  const [answers, probes] = [new Map<string, Promise<Answer>>(), new Map<string, ReturnType<typeof probeApiServer>>()];
+  const [answers, probes] = [new Map<string, Promise<Answer>>(), new Map<string, ReturnType<typeof probeMember>>()];
   const hosts = apiServers.addresses.map(hostOf);
   const askOnce = (url: string): Promise<Answer> => obtain(answers, url, () => ask(new EtcdGateway(url, tls)));
-  const probeOnce = (host: string): Promise<Member["apiServer"]> =>
-    obtain(probes, host, () => probeApiServer(`https://${host}:${apiServers.port}`, ca));
+  const probeOnce = (host: string): ReturnType<typeof probeMember> =>
+    obtain(probes, host, () => probeMember(`https://${host}:${apiServers.port}`, ca));
   const viaEndpoint = probeApiServer(endpoint, ca);
   for (const host of hosts) void probeOnce(host);
 
@@ -98,7 +110,7 @@ async function observe(access: Access, tls: Tls, at: Instant): Promise<[ControlP
       isLearner,
       isLeader: id === status.leader,
       isHealthy: isLearner ? hasCaughtUp : own?.members !== undefined,
-      apiServer: (await probes.get(url?.hostname ?? "")) ?? "down",
+      ...((await probes.get(url?.hostname ?? "")) ?? { apiServer: "down" }),
       isInService: hosts.includes(url?.hostname ?? ""),
     });
   }

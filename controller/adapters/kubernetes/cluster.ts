@@ -15,6 +15,7 @@ import type { Environment } from "../os/process.ts";
 import { readApiServers, readCertificates } from "./actions/control-plane.ts";
 import { createJob, deleteJob } from "./actions/gate-jobs.ts";
 import { deleteToken, putToken, readAuthority } from "./actions/join-tokens.ts";
+import { setKubeadmVersion, setKubeProxyVersion } from "./actions/kubeadm-version.ts";
 import { deleteNode, editNode, NODES, readHeartbeats } from "./actions/nodes.ts";
 import { deleteClaim, deletePod, evict, restartDeployment } from "./actions/pods.ts";
 import { publish, unpublish } from "./actions/publications.ts";
@@ -79,6 +80,8 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
     readAuthority: (): Promise<Authority> => readAuthority(api),
     readCertificates: (secret) => readCertificates(api, secret, redactor),
     readApiServers: () => readApiServers(api),
+    setKubeadmVersion: (version) => setKubeadmVersion(api, version),
+    setKubeProxyVersion: (version) => setKubeProxyVersion(api, version),
     async deleteNode(node): Promise<void> {
       await deleteNode(api, node);
       await nodes.refresh(node.name);

@@ -153,6 +153,12 @@ export interface Cluster {
   readCertificates(secret: string): Promise<Certificates>;
   readApiServers(): Promise<ApiServers>;
 
+  // These take a version such as `v1.34.3`, and write nothing if it is there already.
+  /** `kubernetesVersion` in the ConfigMap kube-system/kubeadm-config, which must exist. */
+  setKubeadmVersion(version: string): Promise<void>;
+  /** The image tag of the DaemonSet kube-system/kube-proxy, if there is one whose tag is a plain version. */
+  setKubeProxyVersion(version: string): Promise<void>;
+
   /** By UID, with its lease. A Node that is gone is no error. */
   deleteNode(node: NodeView): Promise<void>;
 

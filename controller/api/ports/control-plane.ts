@@ -30,6 +30,8 @@ export type Member = {
   isHealthy: boolean;
   /** By its `/readyz`. `down` if that got no answer. */
   apiServer: "ready" | "unready" | "down";
+  /** By its `/version`, which is asked only if it is ready. */
+  version?: string;
   /** Its API server is an endpoint of the `kubernetes` Service. */
   isInService: boolean;
 };

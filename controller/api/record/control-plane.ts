@@ -26,6 +26,8 @@ export type ControlPlaneState = {
   departures: Record<string, Departure>;
   /** The snapshot for the changes that are under way. No `commit` if it failed, and a repair went on without it. */
   snapshot?: { at: Instant; commit?: string };
+  /** From just before kubeadm-config is given a new machine's version, until it and kube-proxy have the members'. */
+  versionUnsettled?: boolean;
   /** When a request to change a member last ended. What was observed before then is out of date. */
   changedAt?: Instant;
 };

@@ -27,6 +27,8 @@ export type Task =
   | { kind: "promoteMember"; member: string }
   /** If it is the leader, the first healthy one of the `successors` takes over beforehand. */
   | { kind: "removeMember"; member: string; successors: string[] }
+  /** Gives kubeadm-config and kube-proxy the version that every member runs. */
+  | { kind: "settleVersion"; version: string }
   /** Destroys those of the record's strays that may be deleted. */
   | { kind: "deleteStrays" }
   /** Deletes the engine's state and the snapshot. */

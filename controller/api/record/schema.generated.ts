@@ -2067,6 +2067,7 @@ export const RECORD_SCHEMA: object = {
             "snapshotEtcd",
             "promoteMember",
             "removeMember",
+            "settleVersion",
             "deleteStrays",
             "deleteState"
           ]
@@ -2449,6 +2450,9 @@ export const RECORD_SCHEMA: object = {
             "at"
           ],
           "additionalProperties": false
+        },
+        "versionUnsettled": {
+          "type": "boolean"
         },
         "changedAt": {
           "$ref": "#/definitions/Instant"
@@ -2973,6 +2977,23 @@ export const RECORD_SCHEMA: object = {
             "kind",
             "member",
             "successors"
+          ],
+          "additionalProperties": false
+        },
+        {
+          "type": "object",
+          "properties": {
+            "kind": {
+              "type": "string",
+              "const": "settleVersion"
+            },
+            "version": {
+              "type": "string"
+            }
+          },
+          "required": [
+            "kind",
+            "version"
           ],
           "additionalProperties": false
         },

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { type Api, hasStatus } from "../../adapters/kubernetes/client/api.ts";
 import { NAMESPACE } from "../../api/names.ts";
@@ -19,6 +20,8 @@ function permissionsOf({ namespace, rules }: Role): Permission[] {
     ),
   );
 }
+
+const FOR_CONTROL_PLANE = ROLES.filter(({ when }) => when === "controlPlane").flatMap(permissionsOf);
 
 async function isAllowed(api: Api, permission: Permission): Promise<boolean> {
   const [resource, subresource] = permission.resource.split("/");
@@ -54,7 +57,7 @@ export async function checkPermissions(
   const lacking = needed.filter((_, index) => !allowed[index]);
   if (lacking.length === 0) return `has all ${needed.length} that it needs`;
   const forJoining = lacking.some(({ namespace, resource }) => namespace === "kube-system" && resource === "secrets");
-  const forControlPlane = lacking.some(({ resource }) => resource === "endpointslices");
+  const forControlPlane = lacking.some((each) => FOR_CONTROL_PLANE.some((own) => isDeepStrictEqual(own, each)));
   const remedy = `Bind the roles in docs/reference/clusters.md${forJoining ? "; in the chart, join.kubeadm needs joinTokens: true" : ""}${forControlPlane ? "; in the chart, a control-plane pool needs controlPlane: true" : ""}`;
   // Rollouts work without Events.
   const result = lacking.every(({ resource }) => resource === "events") ? "warning" : "failed";

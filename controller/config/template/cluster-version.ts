@@ -1,4 +1,5 @@
 import type { Accepted, Desired } from "../../api/config/desired.ts";
+import { isControlPlaneSpec, versionIn } from "../../api/config/kubernetes-version.ts";
 import type { NodePoolSpec } from "../../api/config/spec.generated.ts";
 import type { Contract } from "../../api/config/template.ts";
 import { VERSION_VARIABLE } from "../../api/names.ts";
@@ -14,8 +15,7 @@ function setsVersion({ inputs, secretInputs, env }: NodePoolSpec): boolean {
   );
 }
 
-/** A manifest's spec, with its Cluster's `kubernetesVersion` among the inputs if the template takes it. */
-export function withClusterVersion(
+function withVersionInput(
   spec: NodePoolSpec,
   contract: Contract | undefined,
   { clusters }: Pick<Desired, "clusters">,
@@ -35,4 +35,13 @@ export function withClusterVersion(
   // In `inputs`, 1.34 was a number. The same version as text would be another fingerprint.
   const value = typeof before === "number" && String(before) === version ? before : version;
   return { spec: { ...spec, inputs: { ...spec.inputs, [VERSION_VARIABLE]: value } }, versionFrom: "Cluster" };
+}
+
+/** A manifest's spec, with its Cluster's `kubernetesVersion` among the inputs if the template takes it. */
+export function withClusterVersion(...given: Parameters<typeof withVersionInput>): Versioned {
+  const versioned = withVersionInput(...given);
+  const version = versionIn(versioned.spec);
+  if (!isControlPlaneSpec(versioned.spec) || !version || version.patch !== undefined) return versioned;
+  const problem = `its Kubernetes version is ${version.text}, but kubeadm needs a control plane's in full, such as 1.${version.minor}.0`;
+  return { ...versioned, problem };
 }

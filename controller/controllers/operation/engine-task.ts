@@ -15,6 +15,7 @@ import {
   whyUnsafe,
 } from "../../policy/safety/plan-check.ts";
 import type { TaskContext } from "./context.ts";
+import { prepareJoin } from "./control-plane/version.ts";
 import type { EarlyPlan } from "./early-plans.ts";
 import { finishedMachines, PartialApply } from "./partial-apply.ts";
 import { isStillWanted } from "./pre-destroy-check.ts";
@@ -121,6 +122,7 @@ export async function resize(context: TaskContext, task: Of<"apply" | "check">):
     if (!(await removeStrays(context, task, { workspace, variables, strays }))) return ABANDONED;
     // Only now: a template that cannot plan could not plan its destroy either, and with no snapshot it needs none.
     if (!stored) await keepSnapshot(context, draft, workspace);
+    await prepareJoin(context);
     if (!(await isStillWanted(context, task))) return ABANDONED;
     const unbuilt = inPhase(unitsOf(context.generation), "Pending");
     await plan

@@ -3,6 +3,7 @@ import { isFailure, messageOf, reasonOf } from "../../base/failure.ts";
 import { shortened } from "../../base/text.ts";
 import type { TaskContext } from "./context.ts";
 import { changeMember, snapshotEtcd } from "./control-plane/members.ts";
+import { settleVersion } from "./control-plane/version.ts";
 import { deleteNodes } from "./delete-nodes.ts";
 import { deleteState } from "./delete-state.ts";
 import type { EarlyPlan } from "./early-plans.ts";
@@ -33,6 +34,8 @@ async function perform(context: TaskContext, earlyPlan: EarlyPlan | undefined): 
     case "promoteMember":
     case "removeMember":
       return changeMember(context, task);
+    case "settleVersion":
+      return settleVersion(context, task.version);
     case "deleteNodes":
       return deleteNodes(context, task.nodes);
     case "deleteState":

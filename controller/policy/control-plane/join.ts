@@ -21,6 +21,7 @@ import {
   type Seat,
 } from "./roster.ts";
 import { hasSnapshot } from "./snapshot.ts";
+import { versionProblemOf } from "./version.ts";
 
 // Rule 2 for a control plane: add one machine, and let it serve once it votes and its API server is ready.
 
@@ -45,7 +46,9 @@ export function admitMember(pool: Pool, { joining: [seat] }: Roster): PoolResult
     return failMachine(pool, { ...target, lastFailure: null }, seat, `${seat.name} was left half made`);
   if (unit.phase !== "Provisioned") return {};
   const changed = (next: Seat["unit"]): Generation => withUnitsChanged(target, [unit], () => next);
-  const problem = memberProblemOf(seat) ?? whyNotInitialized(pool, target, unit)?.problem;
+  const version = versionProblemOf(seat);
+  if (version?.isFinal) return failMachine(pool, target, seat, version.text);
+  const problem = memberProblemOf(seat) ?? version?.text ?? whyNotInitialized(pool, target, unit)?.problem;
   if (problem) {
     if (timer.timedOut(unit.since, timingMs(pool, "joinTimeout"))) return failMachine(pool, target, seat, problem);
     return {

@@ -30,6 +30,7 @@ import { adoptMembers, awaitKnownMembers, noteAccess, noteMembers, observeMember
 import { problemOfSeat, type Roster, rosterOf } from "./roster.ts";
 import { forgetSnapshot } from "./snapshot.ts";
 import { nextControlPlaneTask } from "./tasks.ts";
+import { noteVersionUnsettled } from "./version.ts";
 
 type MemberRule = (pool: Pool, roster: Roster) => PoolResult;
 
@@ -75,6 +76,7 @@ export const CONTROL_PLANE: Strategy = {
     seen(noteSize),
     seen(forgetSnapshot),
     known(addMember),
+    noteVersionUnsettled,
     known(drainSurplusMember),
     noteStableWorkloads,
     forGenerations(reportFailedMachines),

@@ -14,6 +14,7 @@ import { awaitRoomForMember } from "./join.ts";
 import { leavingSeat, leavingStep, nextToLeave } from "./leave.ts";
 import { isOutdated, type Roster, rosterOf } from "./roster.ts";
 import { hasSnapshot } from "./snapshot.ts";
+import { settleVersionTask } from "./version.ts";
 
 /** kubeadm tries each request to etcd for two minutes. */
 const FENCE_MS = 120_000;
@@ -98,7 +99,13 @@ export function nextControlPlaneTask(pool: Pool, generation: Generation, empty: 
   const isFirst = generation.name === (pool.record.target ?? pool.record.generations[0]?.name);
   const task = isFirst ? (snapshotTask(pool, roster) ?? memberTask(pool, roster)) : undefined;
   if (task) return { task };
+  const settle = isFirst ? settleVersionTask(pool, roster) : undefined;
+  // A task needs a generation, and a first build that has failed leaves none.
+  if (settle && !pool.record.target) return { task: settle };
   if (generation.phase === "Deleting")
     return roster.membership.unknown.length > 0 ? {} : { task: { kind: "destroy", requiredNodes: 0 } };
-  return orCleanUp(pool, generation, generation.phase === "Deleted" ? {} : resizeTask(pool, roster, generation, empty));
+  const resize = generation.phase === "Deleted" ? {} : resizeTask(pool, roster, generation, empty);
+  const next = orCleanUp(pool, generation, resize);
+  // It comes last, so that its failure holds up no repair.
+  return { ...next, task: next.task ?? settle };
 }

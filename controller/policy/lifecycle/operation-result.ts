@@ -154,6 +154,7 @@ function controlPlaneAfter(
   now: Instant,
 ): ControlPlaneState {
   if (kind === "promoteMember" || kind === "removeMember") return { ...state, changedAt: now };
+  if (kind === "settleVersion" && result?.kind === "done") return { ...state, versionUnsettled: undefined };
   if (kind !== "snapshotEtcd" || result?.kind !== "done") return state;
   return { ...state, snapshot: { at: now, commit: result.commit } };
 }

@@ -54,12 +54,15 @@
   when: controlPlane
   rules:
     - { apiGroups: [discovery.k8s.io], resources: [endpointslices], resourceNames: [kubernetes], verbs: [get] }
-# kubeadm's own role, by which a joining machine reads the Secret kubeadm-certs.
+# kubeadm's own role, by which a joining machine reads the Secret kubeadm-certs, and the two places in which
+# kubeadm keeps the cluster's version.
 - name: repool-control-plane
   namespace: kube-system
   when: controlPlane
   rules:
     - { apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [create] }
+    - { apiGroups: [""], resources: [configmaps], resourceNames: [kubeadm-config], verbs: [get, patch] }
+    - { apiGroups: [apps], resources: [daemonsets], resourceNames: [kube-proxy], verbs: [get, patch] }
 - name: repool-metrics-auth
   when: metricsAuth
   rules:

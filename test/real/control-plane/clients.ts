@@ -9,24 +9,52 @@ const TIMEOUT_MS = 10_000;
 /** Several, so that every API server has some. */
 const CLIENTS_EACH_WAY = 3;
 
-export type Tally = { requests: number; failures: string[]; longestPauseMs: number };
+/** client-go's own limit. */
+const MOST_RETRIES = 10;
 
-/** Like client-go, it keeps one HTTP/2 connection, and repeats only a request that the server says it never began. */
-function client(cluster: Cluster, pick: () => string) {
+/** `retries` are the answers that asked for the request again, which client-go does not show to its caller. */
+export type Tally = { requests: number; failures: string[]; retries: string[]; longestPauseMs: number };
+
+type Answer = { status: number | string; retryAfter?: string; body?: string };
+
+function describe(method: string, { status, body = "" }: Answer): string {
+  return `${new Date().toISOString()} ${method} ${status} ${/"message":\s*"([^"]*)/.exec(body)?.[1] ?? ""}`.trim();
+}
+
+/**
+ * Like client-go, it keeps one HTTP/2 connection, and repeats only a request that the server says it never began: by
+ * refusing the stream, or with `Retry-After`, as an API server does in the instant in which it closes its port.
+ */
+function client(cluster: Cluster, pick: () => string, tally: Tally) {
   let session: ClientHttp2Session | undefined;
   const send = (method: string, path: string, body?: object) =>
-    new Promise<number>((resolve, reject) => {
+    new Promise<Answer>((resolve, reject) => {
       if (!session || session.closed || session.destroyed)
         session = connect(`https://${pick()}:${API_PORT}`, cluster.adminTls).on("error", () => undefined);
       const headers = { ":method": method, ":path": path, "content-type": "application/json" };
       const stream = session.request(headers, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-      stream.on("response", (response) => resolve(response[":status"])).on("error", reject);
-      stream.on("close", () => reject(new Error("closed with no answer"))).resume();
+      let answer: Answer | undefined;
+      stream.on("response", (response) => {
+        answer = { status: response[":status"], retryAfter: response["retry-after"], body: "" };
+        stream.on("data", (chunk) => (answer.body += chunk));
+      });
+      stream
+        .on("error", reject)
+        .on("close", () => (answer ? resolve(answer) : reject(new Error("closed with no answer"))));
       stream.end(body && JSON.stringify(body));
     });
+  async function request(...what: Parameters<typeof send>): Promise<Answer> {
+    for (let retries = 0; ; retries++) {
+      const answer: Answer = await send(...what)
+        .catch((error) => (/REFUSED_STREAM/.test(error.message) ? send(...what) : Promise.reject(error)))
+        .catch((error) => ({ status: error.cause?.code ?? error.code ?? error.message }));
+      if (!answer.retryAfter || retries === MOST_RETRIES) return answer;
+      tally.retries.push(describe(what[0], answer));
+      await sleep(Number(answer.retryAfter) * 1000);
+    }
+  }
   return {
-    request: (...what: Parameters<typeof send>) =>
-      send(...what).catch((error) => (/REFUSED_STREAM/.test(error.message) ? send(...what) : Promise.reject(error))),
+    request,
     /** After a failure it goes elsewhere, which is more than client-go does. */
     reconnect: () => session?.destroy(),
   };
@@ -46,16 +74,17 @@ export function startClients(cluster: Cluster) {
   }
 
   async function work(tally: Tally, pick: () => string) {
-    const { request, reconnect } = client(cluster, pick);
+    const { request, reconnect } = client(cluster, pick, tally);
     let succeededAt = Date.now();
     const attempt = async (...what: Parameters<typeof request>) => {
       tally.requests++;
-      const status = await request(...what).catch((error) => error.cause?.code ?? error.code ?? error.message);
+      const answer = await request(...what);
+      const { status } = answer;
       if (status === 200 || status === 201) {
         tally.longestPauseMs = Math.max(tally.longestPauseMs, Date.now() - succeededAt);
         succeededAt = Date.now();
       } else {
-        tally.failures.push(`${new Date().toISOString()} ${what[0]} ${status}`);
+        tally.failures.push(describe(what[0], answer));
         reconnect();
       }
       return status;
@@ -69,7 +98,7 @@ export function startClients(cluster: Cluster) {
     reconnect();
   }
 
-  const [outside, inside] = [0, 1].map((): Tally => ({ requests: 0, failures: [], longestPauseMs: 0 }));
+  const [outside, inside] = [0, 1].map((): Tally => ({ requests: 0, failures: [], retries: [], longestPauseMs: 0 }));
   const done = cluster.serviceAddresses().then((first) => {
     endpoints = first;
     const workers = Array.from({ length: CLIENTS_EACH_WAY }, () => [

@@ -31,7 +31,7 @@ const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
  * A cluster that kubeadm has made on one machine, behind a load balancer, and a cloud in which each file in `machines/`
  * is a machine that joins it. The kubelets are simulated, and one controller manager runs beside the machines.
  */
-export async function startKubeadmCluster() {
+export async function startKubeadmCluster(firstVersion?: string) {
   requireIsolation();
   const toolbox = await testPrograms();
   const directory = await mkdtemp(join(tmpdir(), "repool-kubeadm-"));
@@ -51,15 +51,17 @@ export async function startKubeadmCluster() {
   const faults: ("learner" | "lazy")[] = [];
   /** What must never happen, and machines that failed by themselves. */
   const problems: string[] = [];
+  /** Each time that the engine made or destroyed a machine. */
+  const history: { name: string; at: number }[] = [];
   let api: Api;
 
-  function addMachine(name: string): Machine {
+  function addMachine(name: string, version?: string): Machine {
     const site = { directory, kubelets: kubeletsDir, toolbox, api: () => api };
-    machines.set(name, new Machine(site, name, `${NETWORK}.${machines.size + 2}`));
+    machines.set(name, new Machine(site, name, `${NETWORK}.${machines.size + 2}`, version));
     return machines.get(name);
   }
 
-  const first = addMachine(FIRST_MACHINE);
+  const first = addMachine(FIRST_MACHINE, firstVersion);
   await first.init(endpoint);
   writeFileSync(join(backendsDir, FIRST_MACHINE), "");
   const backends = () => readdirSync(backendsDir).flatMap((name) => machines.get(name)?.address ?? []);
@@ -125,9 +127,11 @@ export async function startKubeadmCluster() {
   followDirectory(
     machinesDir,
     (file, text) => {
-      if (text === undefined) return void destroy(machines.get(file.replace(/\.json$/, "")));
-      const { name, labels, join: given } = JSON.parse(text);
-      const machine = addMachine(name);
+      const name = file.replace(/\.json$/, "");
+      history.push({ name, at: Date.now() });
+      if (text === undefined) return void destroy(machines.get(name));
+      const { labels, version, join: given } = JSON.parse(text);
+      const machine = addMachine(name, version ?? undefined);
       machine
         .join(labels, given, faults.shift())
         .then(() => machine.heedStopRequest())
@@ -151,6 +155,7 @@ export async function startKubeadmCluster() {
     machines,
     faults,
     problems,
+    history,
     addMachine,
     etcdctl,
     members,

@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { get } from "node:https";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa, type ResultPromise } from "execa";
 import { parse, parseAllDocuments, stringify } from "yaml";
@@ -16,7 +19,8 @@ export type Join = { endpoint: string; token: string; ca_cert_hash: string; cert
 /** `kubelets` is the directory that the simulated kubelets follow. */
 export type Site = { directory: string; kubelets: string; toolbox: Toolbox; api: () => Api };
 
-const KUBEADM = join(condaPrefix("node"), "bin", "kubeadm");
+/** The other version that a machine can have. It has no etcd of its own. */
+const OLDER = { version: "1.33.4", bin: join(condaPrefix("olderServer"), "bin") };
 const API_VERSION = "kubeadm.k8s.io/v1beta4";
 
 /**
@@ -28,11 +32,16 @@ export class Machine {
   readonly address: string;
   readonly root: string;
   isOn = true;
+  /** Of its kubeadm and its kubelet. That of its API server is kubeadm's to choose. */
+  readonly #version: string;
+  readonly #kubeadm: string;
   readonly #site: Site;
   readonly #processes = new Set<ResultPromise>();
   readonly #pods = new Map<string, ResultPromise>();
 
-  constructor(site: Site, name: string, address: string) {
+  constructor(site: Site, name: string, address: string, version = KUBERNETES_VERSION) {
+    this.#version = version;
+    this.#kubeadm = join(version === OLDER.version ? OLDER.bin : join(condaPrefix("node"), "bin"), "kubeadm");
     this.name = name;
     this.address = address;
     this.root = join(site.directory, "disks", name);
@@ -53,6 +62,12 @@ export class Machine {
     return readFileSync(join(this.root, "etc/kubernetes/pki", file), "utf8");
   }
 
+  async askVersion(): Promise<string> {
+    const request = get({ host: this.address, port: API_PORT, path: "/version", ca: this.pki("ca.crt"), agent: false });
+    const [response] = await once(request, "response");
+    return ((await json(response)) as { gitVersion: string }).gitVersion;
+  }
+
   /** The first machine of a cluster, as far as it needs no API server. */
   async init(endpoint: string): Promise<void> {
     const extraArgs = Object.entries({
@@ -67,7 +82,7 @@ export class Machine {
       { kind: "InitConfiguration", localAPIEndpoint: this.#endpoint(), nodeRegistration: this.#registration() },
       {
         kind: "ClusterConfiguration",
-        kubernetesVersion: `v${KUBERNETES_VERSION}`,
+        kubernetesVersion: `v${this.#version}`,
         controlPlaneEndpoint: new URL(endpoint).host,
         apiServer: { extraArgs },
       },
@@ -87,7 +102,9 @@ export class Machine {
       controlPlane: { certificateKey: certificate_key, localAPIEndpoint: this.#endpoint() },
     });
     await this.kubeadm("join phase control-plane-prepare all");
-    const joining = this.kubeadm("join phase etcd-join");
+    const joining = this.kubeadm(
+      `join phase ${this.#version === OLDER.version ? "control-plane-join etcd" : "etcd-join"}`,
+    );
     const ended = joining.then(
       () => true,
       () => true,
@@ -105,7 +122,10 @@ export class Machine {
   async register(labels: object, markPhase: string): Promise<void> {
     if (!this.isOn) return;
     const { name, address } = this;
-    writeFileSync(join(this.#site.kubelets, `${name}.json`), JSON.stringify({ name, labels }));
+    writeFileSync(
+      join(this.#site.kubelets, `${name}.json`),
+      JSON.stringify({ name, labels, kubernetes_version: this.#version }),
+    );
     await this.kubeadm(markPhase);
     // kubeadm finds etcd by its mirror pods.
     const annotations = {
@@ -124,7 +144,7 @@ export class Machine {
     const [init, ...rest] = parseAllDocuments(readFileSync(file, "utf8")).map((document) => document.toJS());
     this.#configure({ ...init, certificateKey, bootstrapTokens: [{ token }] }, ...rest);
     for (const phase of ["bootstrap-token", "upload-certs --upload-certs"])
-      await execa(KUBEADM, this.#kubeadmArgs(`init phase ${phase}`));
+      await execa(this.#kubeadm, this.#kubeadmArgs(`init phase ${phase}`));
   }
 
   /** What the template contract asks of a machine. */
@@ -151,7 +171,7 @@ export class Machine {
   }
 
   kubeadm(command: string): ResultPromise {
-    return this.#run(KUBEADM, this.#kubeadmArgs(command), "kubeadm");
+    return this.#run(this.#kubeadm, this.#kubeadmArgs(command), "kubeadm");
   }
 
   #kubeadmArgs(command: string): string[] {
@@ -171,8 +191,9 @@ export class Machine {
 
   /** The machines share one network namespace, so each has its own address where it would have 127.0.0.1. */
   #startPod(pod: string): void {
-    const [, ...flags]: string[] = parse(readFileSync(this.#manifest(pod), "utf8")).spec.containers[0].command;
-    const args = flags
+    const [{ command, image }] = parse(readFileSync(this.#manifest(pod), "utf8")).spec.containers;
+    const args = (command as string[])
+      .slice(1)
       .filter(
         (flag) =>
           !/^--(listen-metrics-urls|feature-gates=InitialCorruptCheck|(experimental-)?watch-progress-notify)/.test(
@@ -182,10 +203,16 @@ export class Machine {
       .map((flag) => flag.replace("https://127.0.0.1:2379,", "").replace("127.0.0.1", this.address))
       .map((flag) => flag.replace("=/", `=${this.root}/`));
     const isEtcd = pod === "etcd";
-    const program = (isEtcd && process.env.REPOOL_TEST_ETCD) || this.#site.toolbox.path(pod as "etcd");
+    const program = isEtcd ? process.env.REPOOL_TEST_ETCD || this.#site.toolbox.path("etcd") : this.#apiServerIn(image);
     // On one device, a connection seems to come from the address that it goes to.
     const own = isEtcd ? "--experimental-peer-skip-client-san-verification" : `--bind-address=${this.address}`;
     this.#pods.set(pod, this.#run(program, [...args, own], pod));
+  }
+
+  #apiServerIn(image: string): string {
+    if (image.endsWith(`:v${OLDER.version}`)) return join(OLDER.bin, "kube-apiserver");
+    if (image.endsWith(`:v${KUBERNETES_VERSION}`)) return this.#site.toolbox.path("kube-apiserver");
+    throw new Error(`no program is installed for the image ${image}`);
   }
 
   #manifest(pod: string): string {

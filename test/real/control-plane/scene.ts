@@ -19,8 +19,8 @@ type Change = { count?: number; image?: string; rollout?: object; healing?: obje
  * repool on a kubeadm cluster, with the chart's roles and no others. Its records, its Lease and the engine's states are
  * in the etcd that it changes, and it reaches them through the load balancer.
  */
-export async function startScene() {
-  const cluster = await startKubeadmCluster();
+export async function startScene(kubernetesVersion?: string) {
+  const cluster = await startKubeadmCluster(kubernetesVersion);
   const { api, directory, toolbox, endpoint } = cluster;
   const first = cluster.machines.get(FIRST_MACHINE);
   await api.create("/api/v1/namespaces", { metadata: { name: "repool-system" } });
@@ -41,8 +41,9 @@ export async function startScene() {
   const git = await isolatedGit(process.env);
   const templates = join(directory, "templates");
   await git(directory, "init", "--initial-branch=main", templates);
-  const read = (file: string) => [file, readFileSync(new URL(`template/${file}`, import.meta.url), "utf8")];
-  await commitFiles(git, templates, "Add the template", Object.fromEntries(["main.tf", "repool.yaml"].map(read)));
+  const read = (file: string) => [file, readFileSync(new URL(file, import.meta.url), "utf8")];
+  const files = ["template", "workers"].flatMap((path) => [`${path}/main.tf`, `${path}/repool.yaml`]);
+  await commitFiles(git, templates, "Add the templates", Object.fromEntries(files.map(read)));
   await git(templates, "tag", "v1");
 
   const processes: Running[] = [];
@@ -53,7 +54,7 @@ export async function startScene() {
   }
   const fleet = await createFleet({ sandbox: { git }, scratch: directory, api, command } as never, "prod");
   const kubeadm = { endpoint, certificatesSecret: "cluster-pki" };
-  await fleet.push({ "cluster.yaml": manifest("Cluster", "prod", { join: { kubeadm } }) });
+  await fleet.push({ "cluster.yaml": manifest("Cluster", "prod", { kubernetesVersion, join: { kubeadm } }) });
 
   function push({ count = 3, image = "first", rollout, healing }: Change) {
     return fleet.push({
@@ -61,7 +62,7 @@ export async function startScene() {
         cluster: "prod",
         role: "ControlPlane",
         count,
-        template: { repository: templates, tag: "v1" },
+        template: { repository: templates, path: "template", tag: "v1" },
         inputs: { directory, image },
         replaces: { matchLabels: { origin: FIRST_MACHINE } },
         rollout: { minReady: "0s", soak: "0s", loadBalancerDelay: "1s", ...rollout },
@@ -87,6 +88,7 @@ export async function startScene() {
     cluster,
     fleet,
     command,
+    templates,
     push,
     until,
     ready,

@@ -1,6 +1,7 @@
 import { CONTROL_PLANE_LABELS } from "../../../controller/api/names.ts";
 import type { World } from "../world.ts";
 import type { Operation } from "./apply.ts";
+import type { FakeMember } from "./members.ts";
 import { HOSTNAME } from "./scheduler.ts";
 
 export const minorOf = (version: string) => Number(version.split(".")[1]);
@@ -11,6 +12,11 @@ const [ROLE] = CONTROL_PLANE_LABELS;
 /** The versions of three API servers behind a load balancer. */
 export class ApiServers {
   readonly #managed = Array<string>(3).fill("1.34.3");
+  /** The versions in the ConfigMap kubeadm-config and in the image of kube-proxy. */
+  kubeadm = "1.34.3";
+  kubeProxy = "1.34.3";
+  /** Whether repool is not the last to have written kubeadm-config. */
+  wasKubeadmEdited = false;
   #haveNodes = false;
   readonly #world: World;
 
@@ -21,7 +27,24 @@ export class ApiServers {
   /** With a control-plane pool, they run beside etcd's members. The one that was made by hand is never upgraded. */
   get members(): string[] {
     const started = [...this.#world.members.all.values()].filter(({ hasStarted }) => hasStarted);
-    return started.length > 0 ? started.map(({ machine }) => machine?.kubelet ?? this.#managed[0]) : this.#managed;
+    return started.length > 0 ? started.map((member) => this.versionOf(member)) : this.#managed;
+  }
+
+  versionOf({ version }: FakeMember): string {
+    return version ?? this.#managed[0];
+  }
+
+  begin(version: string): void {
+    this.#managed.fill(version);
+    [this.kubeadm, this.kubeProxy] = [version, version];
+  }
+
+  write(what: "kubeadm" | "kubeProxy", version: string, isByHand = false): void {
+    if (what === "kubeadm") this.wasKubeadmEdited = isByHand;
+    if (this[what] === version) return;
+    this.#world.note(`kubernetes: the version of ${what} is ${version}`);
+    this.#world.events.emit(what, version);
+    this[what] = version;
   }
 
   /** Gives them Nodes, and a load balancer that always picks the member that is upgraded first. */

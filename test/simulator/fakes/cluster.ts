@@ -266,6 +266,10 @@ export function fakeCluster(world: World, host: Host, redactor: Redactor): Clust
     readAuthority: () => read("readAuthority", () => ({ caCert: "certificate", caCertHash: "sha256:0" })),
     readCertificates: () => read("readCertificates", () => undefined),
     readApiServers: () => read("readApiServers", () => undefined),
+    setKubeadmVersion: (version) =>
+      write("setKubeadmVersion", version, () => world.apiServers.write("kubeadm", version.slice(1))),
+    setKubeProxyVersion: (version) =>
+      write("setKubeProxyVersion", version, () => world.apiServers.write("kubeProxy", version.slice(1))),
     putToken: (token) =>
       act("putToken", token.generation, () => {
         const id = token.token.slice(0, 6);

@@ -12,6 +12,8 @@ export type FakeMember = {
   id: string;
   name: string;
   machine?: Machine;
+  /** Of its API server: what kubeadm-config said when it joined. */
+  version?: string;
   isLearner: boolean;
   hasStarted: boolean;
   /** When its etcd crashed, though its machine runs. */
@@ -95,10 +97,18 @@ export class Members {
     const hasCertificates = () =>
       etcd.tokens.get(machine.token.slice(0, 6))?.certificates?.key === machine.certificateKey;
     const mayJoin = () => [...this.all.values()].every((member) => !member.isLearner && this.runs(member));
+    let version: string;
     const announce = () => {
       const { node: name, isDud } = machine;
       this.mayJoinUntil.delete(machine.id);
-      const member = this.#add({ name, machine, isLearner: true, hasStarted: false, heeds: random.chance(0.8) });
+      const member = this.#add({
+        name,
+        machine,
+        version,
+        isLearner: true,
+        hasStarted: false,
+        heeds: random.chance(0.8),
+      });
       if (isDud) return;
       this.#try(
         machine,
@@ -119,6 +129,7 @@ export class Members {
       );
     };
     this.#try(machine, machine.bootedAt - timeline.now, hasCertificates, () => {
+      version = this.#world.apiServers.kubeadm;
       this.mayJoinUntil.set(machine.id, timeline.now + PATIENCE_MS);
       this.#try(machine, random.pick([1000, 1000, 4000, 20_000]), mayJoin, announce);
     });
@@ -153,6 +164,7 @@ export class Members {
       isLeader,
       isHealthy,
       apiServer,
+      version: apiServer === "ready" ? `v${this.#world.apiServers.versionOf(member)}` : undefined,
       isInService: apiServer === "ready",
     };
   }

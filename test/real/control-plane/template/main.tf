@@ -28,11 +28,22 @@ variable "image" {
   type = string
 }
 
+variable "kubernetes_version" {
+  type    = string
+  default = null
+}
+
 resource "local_sensitive_file" "machine" {
   for_each = toset(var.repool.machines)
 
   filename = "${var.directory}/machines/${each.key}.json"
-  content  = jsonencode({ name = each.key, labels = var.repool.labels, image = var.image, join = var.repool_join })
+  content = jsonencode({
+    name    = each.key
+    labels  = var.repool.labels
+    image   = var.image
+    version = var.kubernetes_version
+    join    = var.repool_join
+  })
 }
 
 resource "local_file" "backend" {
