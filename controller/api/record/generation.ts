@@ -111,6 +111,8 @@ export type Generation = GenerationBase & {
   spares?: Machine[];
   /** For a control plane: the machines that its last successful apply put in the cluster's endpoint. */
   endpoint?: string[];
+  /** A member of the control plane has served with it, even if that one has died since. */
+  memberServed?: boolean;
 };
 
 /** One build of a stack. Unlike a pool's, it is updated in place. */

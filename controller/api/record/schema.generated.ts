@@ -406,6 +406,9 @@ export const RECORD_SCHEMA: object = {
             "type": "string"
           }
         },
+        "memberServed": {
+          "type": "boolean"
+        },
         "name": {
           "$ref": "#/definitions/GenerationName"
         },

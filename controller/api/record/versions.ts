@@ -30,8 +30,8 @@ export function versionsOf(record: AnyRecord): KubernetesVersion[] {
 export function isDowngrade(record: AnyRecord, generation: Generation): boolean {
   const minor = versionIn(generation.spec)?.minor;
   if (record.kind !== "NodePool" || !runsControlPlane(record) || generation.name === record.target) return false;
-  return record.generations.some(({ spec, served, units }) => {
+  return record.generations.some(({ spec, memberServed }) => {
     const isNewer = minor !== undefined && (versionIn(spec)?.minor ?? minor) > minor;
-    return isNewer && (served || units.some((unit) => unit.served));
+    return isNewer && memberServed;
   });
 }

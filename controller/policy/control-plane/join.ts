@@ -59,7 +59,8 @@ export function admitMember(pool: Pool, { joining: [seat] }: Roster): PoolResult
   const initializedSince = unit.initializedSince ?? context.now;
   if (!timer.reached(initializedSince + timingMs(pool, "minReady")))
     return changeGeneration(pool, changed({ ...unit, initializedSince }));
-  return changeGeneration(pool, withCounted(changed(withPhase(unit, "Running", context.now)), { working: 1 }));
+  const admitted = { ...changed(withPhase(unit, "Running", context.now)), memberServed: true };
+  return changeGeneration(pool, withCounted(admitted, { working: 1 }));
 }
 
 /** The target has served once it alone could be the whole control plane. */
