@@ -72,7 +72,6 @@ export async function startKubeadmCluster(firstVersion?: string) {
     () => isReady(first.address, first.pki("ca.crt")),
     () => first.logTails(),
   );
-  for (const phase of ["upload-config all", "bootstrap-token"]) await first.kubeadm(`init phase ${phase}`);
   const controllers = "bootstrapsigner,tokencleaner,garbagecollector,nodelifecycle,podgc,serviceaccount";
   const manager = startChild(
     toolbox.path("kube-controller-manager"),
@@ -83,6 +82,8 @@ export async function startKubeadmCluster(firstVersion?: string) {
   const timings = { bootMs: 0, podStartMs: 100, podStopMs: 100 };
   const kubelets = await startKubelets({ api, clock: systemClock, log: SILENT, machinesDir: kubeletsDir, timings });
   await first.register({ origin: FIRST_MACHINE }, "init phase mark-control-plane");
+  // kubeadm 1.33 needs the Node for this.
+  for (const phase of ["upload-config all", "bootstrap-token"]) await first.kubeadm(`init phase ${phase}`);
 
   /** With etcd's own client, so that no code of repool's is the judge. */
   function etcdctl(...args: string[]) {

@@ -21,6 +21,9 @@ export type Site = { directory: string; kubelets: string; toolbox: Toolbox; api:
 
 /** The other version that a machine can have. It has no etcd of its own. */
 const OLDER = { version: "1.33.4", bin: join(condaPrefix("olderServer"), "bin") };
+/** kubeadm 1.33 has that phase too, but no command for it. */
+const OLDER_ETCD_JOIN =
+  "join --skip-phases=preflight,control-plane-prepare,kubelet-start,kubelet-wait-bootstrap,control-plane-join,wait-control-plane";
 const API_VERSION = "kubeadm.k8s.io/v1beta4";
 
 /**
@@ -102,14 +105,17 @@ export class Machine {
       controlPlane: { certificateKey: certificate_key, localAPIEndpoint: this.#endpoint() },
     });
     await this.kubeadm("join phase control-plane-prepare all");
-    const joining = this.kubeadm(
-      `join phase ${this.#version === OLDER.version ? "control-plane-join etcd" : "etcd-join"}`,
-    );
+    const joining = this.kubeadm(this.#version === OLDER.version ? OLDER_ETCD_JOIN : "join phase etcd-join");
     const ended = joining.then(
       () => true,
       () => true,
     );
-    while (!existsSync(this.#manifest("etcd"))) if (await Promise.race([ended, sleep(100)])) await joining;
+    while (!existsSync(this.#manifest("etcd"))) {
+      if (!(await Promise.race([ended, sleep(100)]))) continue;
+      await joining;
+      if (!existsSync(this.#manifest("etcd")))
+        throw new Error("kubeadm has ended, and has written no manifest for etcd");
+    }
     if (fault === "learner") return;
     if (fault === "lazy") joining.kill("SIGKILL");
     await sleep(100);
