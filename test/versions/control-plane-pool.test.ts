@@ -47,6 +47,12 @@ test("the promises and the version skew policy hold on fixed seeds with a contro
   for (let seed = 0; seed < 6; seed++) await play(simulator.generateControlPlaneUpgrade(seed));
 });
 
+test("a control-plane pool does not go back once the only member that served at the later version has died", async () => {
+  const story = await play(upgradingPool({ at: 200, do: "crashEtcdAtRemoval" }, { at: 235, do: "duds", count: 3 }));
+  expect(story).toMatch(/etcd crashes on.*web: \d+ Failed JoinTimedOut/s);
+  expect(story).not.toContain("RollingBack");
+});
+
 test("a control-plane pool that fails half-way stays there until it is retried", async () => {
   const story = await play(POOL_SKEW_MUTANTS[2].scenario);
   expect(story).toMatch(/web: \d+ Failed JoinTimedOut.*runs repool retry/s);
