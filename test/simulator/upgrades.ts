@@ -123,6 +123,10 @@ export class Upgrader {
     if (this.#plan.by.startsWith("tool")) return wanted !== newest && this.#ask(newest);
     const { conditions = [], generations = [] } =
       etcd.records.get(this.#plan.by === "pool" ? "web" : STACK)?.record ?? {};
+    // Pods fail on the members that it cannot go back from, and the template that works waits with the next version.
+    const has = (reason: string) => conditions.some((each) => each.reason === reason);
+    if (this.#ledger.spoiled && wanted > newest && has("Blocked") && has("AwaitingControlPlane"))
+      return this.#ask(newest);
     const refusal = conditions.find(({ reason }) => reason === "VersionSkew");
     const isHalfDone = generations.some((each) => each.conditions.PartiallyApplied) || this.#ledger.restoredBlind;
     if (!refusal || !(isForbidden || isHalfDone)) return false;
