@@ -39,6 +39,16 @@ test("a dead member is removed before its replacement is made, even while git is
   expect(story.filter((step) => step !== "destroyed")).toEqual(["removed", ...JOIN]);
 });
 
+test("a machine that was given up before it was made does not wait for a template whose tag has moved", async () => {
+  const steps: Scenario["steps"] = [
+    { at: 14, do: "roll", pool: "web" },
+    { at: 84, do: "retag", pool: "web" },
+    { at: 87, do: "trap", mishap: "pauseAfter", on: "effect", skip: 10, seconds: 70 },
+    { at: 93, do: "resetWatches" },
+  ];
+  expect(await play({ ...rollingControlPlane({}), seed: 994, steps })).toContain("promoted");
+});
+
 test("a control plane scales from one to three to five, and back", async () => {
   const steps = [3, 5, 3, 1].map(
     (count, index) => ({ at: BUILT_AT * (1 + 2 * index), do: "scale", pool: "web", count }) as const,

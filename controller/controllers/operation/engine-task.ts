@@ -4,7 +4,7 @@ import { engineMachines, hasInventory, isGroup, unitsOf } from "../../api/record
 import type { Resize, Task } from "../../api/record/operation.ts";
 import { inPhase } from "../../api/record/unit.ts";
 import { withoutKeys } from "../../base/addresses.ts";
-import { Failure, isTransient, reasonOf } from "../../base/failure.ts";
+import { Failure, isFailure, isTransient, reasonOf } from "../../base/failure.ts";
 import { QuotingFailure } from "../../base/quoting-failure.ts";
 import {
   describeChanges,
@@ -101,9 +101,18 @@ async function safePlan(
   throw new QuotingFailure("UnsafePlan", problem, outline);
 }
 
+/** Machines that were given up before the first apply were never made, and must not wait for a template that has gone. */
+function draftUnlessGivenUp(context: TaskContext, { keep, remove }: Resize): Promise<Draft | undefined> {
+  return draftSnapshot(context).catch((error: unknown) => {
+    if (keep.length === 0 && remove.length > 0 && isFailure(error, "TemplateNotFound")) return undefined;
+    throw error;
+  });
+}
+
 export async function resize(context: TaskContext, task: Of<"apply" | "check">): Promise<OperationResult> {
   const stored = await readSnapshot(context);
-  const draft = stored ?? (await draftSnapshot(context));
+  const draft = stored ?? (await draftUnlessGivenUp(context, task));
+  if (!draft) return { kind: "done" };
   return inWorkspace(context, draft, async (workspace, env) => {
     const lost = interruptedApply(context, workspace);
     if (lost) return lost;
