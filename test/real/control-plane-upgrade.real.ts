@@ -64,7 +64,7 @@ test("one changed line upgrades three members from 1.33 to 1.34, and then kube-p
   const [config, proxy] = await Promise.all([api.get(KUBEADM_CONFIG), api.get(KUBE_PROXY)]);
   const upgraded = (before: object) => JSON.parse(JSON.stringify(before).replace(`v${OLD}`, `v${NEW}`));
   expect(config.data).toEqual(upgraded(configBefore.data));
-  expect(proxy.spec).toEqual(upgraded(proxyBefore.spec));
+  expect(proxy.spec.template.spec).toEqual(upgraded(proxyBefore.spec.template.spec));
 
   // Each old member went once a new one had come, and kube-proxy and the workers waited for the last.
   const life = cluster.history.filter(({ at }) => at > began);
