@@ -7,17 +7,22 @@ beforeAll(async () => {
   simulator = await load();
 });
 
+const storyOf = (trace) => trace.map(({ text }) => text).join("\n");
+
 async function play(scenario) {
   const world = await simulator.simulate(scenario);
   if (world.failure) expect.fail(await simulator.explain(scenario));
-  return world.trace.map(({ text }) => text).join("\n");
+  return storyOf(world.trace);
 }
 
 /** The machines that are made, and the versions that are written in kube-system. */
 const stepsIn = (story: string) => story.match(/\b(web|db)(?=-\S+ is created)|(?<=the version of ).*/g);
 
 test("one line rolls a control-plane pool, and then kube-proxy and the workers", async () => {
-  const [, story] = (await play(upgradingPool())).split("setVersion");
+  const { failure, trace, etcd } = await simulator.simulate(upgradingPool());
+  expect(failure).toBeUndefined();
+  for (const { record } of etcd.records.all()) expect(record.status.configCommit).toBe(record.accepted.source.commit);
+  const [, story] = storyOf(trace).split("setVersion");
   expect(stepsIn(story)).toEqual(["kubeadm is 1.34.0", "web", "web", "web", "kubeProxy is 1.34.0", "db"]);
 });
 

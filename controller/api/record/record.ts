@@ -1,6 +1,6 @@
 import type { Instant } from "../../base/time.ts";
 import type { Accepted, SpecProblem } from "../config/desired.ts";
-import type { Hash } from "../config/template.ts";
+import type { CommitId, Hash } from "../config/template.ts";
 import type { KStatus, PoolStatus, ReasonAndMessage, StatusChange } from "../status.ts";
 import type { Condition } from "./conditions.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
@@ -72,6 +72,8 @@ type RecordBase = {
   // The rest is for people. No decision reads it.
   status: PoolStatus | null;
   kstatus: KStatus;
+  /** The `configCommit` of the next status, if git changed the pool at a moment when there was none to give. */
+  unreportedCommit?: CommitId;
   /** The need for a person that the webhook has been told of, while it lasts. */
   notified?: string;
   /** When the present piece of work began, and how many pods it has moved. */

@@ -246,6 +246,9 @@ export const RECORD_SCHEMA: object = {
         "kstatus": {
           "$ref": "#/definitions/KStatus"
         },
+        "unreportedCommit": {
+          "$ref": "#/definitions/CommitId"
+        },
         "notified": {
           "type": "string"
         },
@@ -3641,6 +3644,9 @@ export const RECORD_SCHEMA: object = {
         },
         "kstatus": {
           "$ref": "#/definitions/KStatus"
+        },
+        "unreportedCommit": {
+          "$ref": "#/definitions/CommitId"
         },
         "notified": {
           "type": "string"

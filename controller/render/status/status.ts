@@ -48,7 +48,7 @@ function configCommitOf(record: AnyRecord, { stored, commit }: Occasion): Commit
     lifecycle === "Listed"
       ? [accepted?.source.commit, accepted?.template.commit, specProblem?.reason === "NotApproved" ? null : specProblem]
       : "absent";
-  const before = stored.status?.configCommit;
+  const before = stored.unreportedCommit ?? stored.status?.configCommit;
   return (isDeepStrictEqual(said(record), said(stored)) ? (before ?? commit) : (commit ?? before)) ?? "";
 }
 
@@ -90,12 +90,17 @@ export function report(decided: AnyRecord, occasion: Occasion): AnyRecord {
   const headline = headlineOf(decided);
   const { status: before, stats } = decided;
   const conditions = storable(decided.conditions, shown);
-  if (!headline) return { ...decided, conditions, kstatus: "Reconciling" };
+  const configCommit = configCommitOf(decided, occasion);
+  if (!headline) {
+    const isNews = before !== null && configCommit !== before.configCommit;
+    return { ...decided, conditions, kstatus: "Reconciling", ...(isNews && { unreportedCommit: configCommit }) };
+  }
 
   const { phase, reason, kstatus } = headline;
   const over = ENDINGS.includes(phase) || kstatus === "Ready";
+  const { unreportedCommit: _, ...reported } = decided;
   const record: AnyRecord = {
-    ...decided,
+    ...reported,
     conditions,
     kstatus,
     stats: over
@@ -110,7 +115,7 @@ export function report(decided: AnyRecord, occasion: Occasion): AnyRecord {
     message: shown([headline.message, ...notesOf(decided)].join("\n")),
     since: before?.phase === phase && before.reason === reason ? before.since : formatInstant(now),
     sequence: before?.sequence ?? 0,
-    configCommit: configCommitOf(record, occasion),
+    configCommit,
     template: record.accepted && templateStatus(record.accepted.template),
     generations: record.generations.map((generation) => generationStatus(record, generation)),
   };
