@@ -134,7 +134,9 @@ function replacing({ name }: Generation, units: readonly Unit[]): Progress {
 }
 
 function withOneGeneration(record: PoolRecord, target: Generation, wait: Wait | undefined): Progress | undefined {
-  const { name, size, spec, units, conditions } = target;
+  const { name, spec, units, conditions } = target;
+  // A control plane's generation takes in a new count only once etcd has been seen.
+  const size = (record.controlPlane && record.accepted?.spec.count) || target.size;
   const isQueued = wait?.type === "Queued";
   if (!target.served) {
     const isIdle = isQueued && !record.operation && !awaitsNodes(target);
