@@ -28,6 +28,8 @@ export type ControlPlaneState = {
   snapshot?: { at: Instant; commit?: string };
   /** Since when etcd's learner has kept up with the voters. */
   caughtUpSince?: Instant;
+  /** From just before kubeadm-config is given a new machine's version, until it and kube-proxy have the members'. */
+  versionUnsettled?: boolean;
   /** When a request to change a member last ended. What was observed before then is out of date. */
   changedAt?: Instant;
 };

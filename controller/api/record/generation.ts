@@ -114,6 +114,8 @@ export type Generation = GenerationBase & {
   endpoint?: string[];
   /** The machine that ran `kubeadm init`. It stays once that has gone, so that no other's user data changes. */
   firstMachine?: string;
+  /** A member of the control plane has served with it, even if that one has died since. */
+  memberServed?: boolean;
 };
 
 /** One build of a stack. Unlike a pool's, it is updated in place. */

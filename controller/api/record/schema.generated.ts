@@ -246,6 +246,9 @@ export const RECORD_SCHEMA: object = {
         "kstatus": {
           "$ref": "#/definitions/KStatus"
         },
+        "unreportedCommit": {
+          "$ref": "#/definitions/CommitId"
+        },
         "notified": {
           "type": "string"
         },
@@ -408,6 +411,9 @@ export const RECORD_SCHEMA: object = {
         },
         "firstMachine": {
           "type": "string"
+        },
+        "memberServed": {
+          "type": "boolean"
         },
         "name": {
           "$ref": "#/definitions/GenerationName"
@@ -2076,6 +2082,7 @@ export const RECORD_SCHEMA: object = {
             "snapshotEtcd",
             "promoteMember",
             "removeMember",
+            "settleVersion",
             "deleteStrays",
             "deleteState"
           ]
@@ -2461,6 +2468,9 @@ export const RECORD_SCHEMA: object = {
         },
         "caughtUpSince": {
           "$ref": "#/definitions/Instant"
+        },
+        "versionUnsettled": {
+          "type": "boolean"
         },
         "changedAt": {
           "$ref": "#/definitions/Instant"
@@ -2984,6 +2994,23 @@ export const RECORD_SCHEMA: object = {
             "kind",
             "member",
             "successors"
+          ],
+          "additionalProperties": false
+        },
+        {
+          "type": "object",
+          "properties": {
+            "kind": {
+              "type": "string",
+              "const": "settleVersion"
+            },
+            "version": {
+              "type": "string"
+            }
+          },
+          "required": [
+            "kind",
+            "version"
           ],
           "additionalProperties": false
         },
@@ -3628,6 +3655,9 @@ export const RECORD_SCHEMA: object = {
         },
         "kstatus": {
           "$ref": "#/definitions/KStatus"
+        },
+        "unreportedCommit": {
+          "$ref": "#/definitions/CommitId"
         },
         "notified": {
           "type": "string"

@@ -23,6 +23,7 @@ import {
   type Seat,
 } from "./roster.ts";
 import { hasSnapshot } from "./snapshot.ts";
+import { versionProblemOf } from "./version.ts";
 
 // Rule 2 for a control plane: add one machine, and let it serve once it votes and its API server is ready.
 
@@ -54,7 +55,10 @@ export function admitMember(pool: Pool, { joining: [seat] }: Roster): PoolResult
     return failMachine(pool, { ...target, lastFailure: null }, seat, `${seat.name} was left half made`);
   if (unit.phase !== "Provisioned") return {};
   const changed = (next: Seat["unit"]): Generation => withUnitsChanged(target, [unit], () => next);
-  const problem = memberProblemOf(seat) ?? whyNotInitialized(pool, target, unit)?.problem ?? whyUnmarked(pool, seat);
+  const version = versionProblemOf(seat);
+  if (version?.isFinal) return failMachine(pool, target, seat, version.text);
+  const problem =
+    memberProblemOf(seat) ?? version?.text ?? whyNotInitialized(pool, target, unit)?.problem ?? whyUnmarked(pool, seat);
   if (problem) {
     if (timer.timedOut(unit.since, timingMs(pool, "joinTimeout"))) return failMachine(pool, target, seat, problem);
     return {
@@ -65,7 +69,8 @@ export function admitMember(pool: Pool, { joining: [seat] }: Roster): PoolResult
   const initializedSince = unit.initializedSince ?? context.now;
   if (!timer.reached(initializedSince + timingMs(pool, "minReady")))
     return changeGeneration(pool, changed({ ...unit, initializedSince }));
-  return changeGeneration(pool, withCounted(changed(withPhase(unit, "Running", context.now)), { working: 1 }));
+  const admitted = { ...changed(withPhase(unit, "Running", context.now)), memberServed: true };
+  return changeGeneration(pool, withCounted(admitted, { working: 1 }));
 }
 
 /** The target has served once it alone could be the whole control plane. */

@@ -28,10 +28,10 @@ const DEVICE = "kubeadm0";
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** A cluster that kubeadm has made on one machine. */
-export async function startKubeadmCluster() {
+export async function startKubeadmCluster(firstVersion?: string) {
   const cloud = await startCloud();
   cloud.setBackend(FIRST_MACHINE, true);
-  await cloud.init(cloud.addMachine(FIRST_MACHINE), { origin: FIRST_MACHINE });
+  await cloud.init(cloud.addMachine(FIRST_MACHINE, firstVersion), { origin: FIRST_MACHINE });
   return cloud;
 }
 
@@ -59,13 +59,15 @@ export async function startCloud() {
   const faults: ("learner" | "lazy" | "dead")[] = [];
   /** What must never happen, and machines that failed by themselves. */
   const problems: string[] = [];
+  /** Each time that the engine made or destroyed a machine. */
+  const history: { name: string; at: number }[] = [];
   let api: Api;
   let first: Machine | undefined;
   let stopCluster = async () => {};
 
-  function addMachine(name: string): Machine {
+  function addMachine(name: string, version?: string): Machine {
     const site = { directory, kubelets: kubeletsDir, toolbox, api: () => api };
-    machines.set(name, new Machine(site, name, `${NETWORK}.${machines.size + 2}`));
+    machines.set(name, new Machine(site, name, `${NETWORK}.${machines.size + 2}`, version));
     return machines.get(name);
   }
 
@@ -83,7 +85,6 @@ export async function startCloud() {
       () => isReady(first.address, first.pki("ca.crt")),
       () => first.logTails(),
     );
-    await first.kubeadm("init phase upload-config all");
     const controllers = "bootstrapsigner,tokencleaner,garbagecollector,nodelifecycle,podgc,serviceaccount";
     const manager = startChild(
       toolbox.path("kube-controller-manager"),
@@ -99,6 +100,8 @@ export async function startCloud() {
       await Promise.all([watching, manager.stop()]);
     };
     await first.register(labels, "init phase mark-control-plane");
+    // kubeadm 1.33 needs the Node for this.
+    await first.kubeadm("init phase upload-config all");
     await (given ? first.offerJoin(given.token, given.certificate_key) : first.kubeadm("init phase bootstrap-token"));
   }
 
@@ -144,9 +147,11 @@ export async function startCloud() {
   followDirectory(
     machinesDir,
     (file, text) => {
-      if (text === undefined) return void destroy(machines.get(file.replace(/\.json$/, "")));
-      const { name, labels, join: given, first: isFirst } = JSON.parse(text);
-      const [machine, fault] = [addMachine(name), faults.shift()];
+      const name = file.replace(/\.json$/, "");
+      history.push({ name, at: Date.now() });
+      if (text === undefined) return void destroy(machines.get(name));
+      const { labels, version, join: given, first: isFirst } = JSON.parse(text);
+      const [machine, fault] = [addMachine(name, version ?? undefined), faults.shift()];
       if (fault === "dead") return;
       (isFirst ? init(machine, labels, given) : machine.join(labels, given, fault))
         .then(() => machine.heedStopRequest())
@@ -177,6 +182,7 @@ export async function startCloud() {
     machines,
     faults,
     problems,
+    history,
     addMachine,
     etcdctl,
     members,

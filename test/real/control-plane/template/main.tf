@@ -29,15 +29,21 @@ variable "image" {
   type = string
 }
 
+variable "kubernetes_version" {
+  type    = string
+  default = null
+}
+
 resource "local_sensitive_file" "machine" {
   for_each = toset(var.repool.machines)
 
   filename = "${var.directory}/machines/${each.key}.json"
   content = jsonencode({
-    name   = each.key
-    labels = var.repool.labels
-    image  = var.image
-    first  = each.key == var.repool.first_machine
+    name    = each.key
+    labels  = var.repool.labels
+    image   = var.image
+    version = var.kubernetes_version
+    first   = each.key == var.repool.first_machine
     # The first machine is built before the cluster has a CA.
     join = merge(var.repool_join, each.key == var.repool.first_machine ? { ca_cert = "", ca_cert_hash = "" } : {})
   })
