@@ -1,12 +1,8 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { scratchDirectory } from "../support/git.ts";
 import { joinConfiguration } from "./aws/instances.ts";
-import { CLOUD_INIT_ROOT, condaPrefix } from "./programs.ts";
-import { fileIn, renderModule } from "./templates-render.ts";
+import { cloudInitSchema, fileIn, kubeadmValidate, renderModule, saved } from "./templates-render.ts";
 
 const TAINTS = [
   { key: "dedicated", value: "web", effect: "NoSchedule" },
@@ -22,22 +18,6 @@ const kubeadm = (endpoint: string) => ({ kubernetes_version: "1.34.3", repool_jo
 const K3S = { kubernetes_version: "1.34.3+k3s1", k3s_url: "https://10.40.0.2:6443", k3s_token: "K10'$(x)::node:y" };
 
 const render = (variables: object, program?: string) => renderModule({ ...POOL, ...variables }, program);
-
-function saved(text: string) {
-  const file = join(scratchDirectory(), "file");
-  writeFileSync(file, text);
-  return file;
-}
-
-async function cloudInitSchema(text: string) {
-  const env = { PYTHONPATH: join(CLOUD_INIT_ROOT, "usr/lib/python3/dist-packages") };
-  const python = join(condaPrefix("cloudInit"), "bin/python");
-  return (await execa({ env })`${python} ${CLOUD_INIT_ROOT}/usr/bin/cloud-init schema --config-file ${saved(text)}`)
-    .stdout;
-}
-
-const kubeadmValidate = (text: string) =>
-  execa`${condaPrefix("node")}/bin/kubeadm config validate --config ${saved(text)}`;
 
 test.each([
   ["tofu", "https://api.example.com:6443", "api.example.com:6443"],

@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { BUILT_IN_TEMPLATES } from "../../controller/cli/release.ts";
 import { scratchDirectory } from "../support/git.ts";
 import { testPrograms } from "../support/programs.ts";
+import { CLOUD_INIT_ROOT, condaPrefix } from "./programs.ts";
 
 export const MACHINE = "web-k3f2a-0";
 
@@ -38,6 +39,22 @@ export async function renderTemplate(path: string, variables: object): Promise<s
   writeFileSync(join(module, "main.tf"), [...(blocks ?? []), output].join("\n"));
   return (await outputOf(module, "user_data", variables))[MACHINE];
 }
+
+export function saved(text: string) {
+  const file = join(scratchDirectory(), "file");
+  writeFileSync(file, text);
+  return file;
+}
+
+export async function cloudInitSchema(text: string) {
+  const env = { PYTHONPATH: join(CLOUD_INIT_ROOT, "usr/lib/python3/dist-packages") };
+  const python = join(condaPrefix("cloudInit"), "bin/python");
+  return (await execa({ env })`${python} ${CLOUD_INIT_ROOT}/usr/bin/cloud-init schema --config-file ${saved(text)}`)
+    .stdout;
+}
+
+export const kubeadmValidate = (text: string) =>
+  execa`${condaPrefix("node")}/bin/kubeadm config validate --config ${saved(text)}`;
 
 export function fileIn(cloudConfig: string, name: string): string {
   return parse(cloudConfig).write_files.find(({ path }) => path.endsWith(name)).content;

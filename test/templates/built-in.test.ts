@@ -41,7 +41,7 @@ test("the examples in the docs fit their templates", async () => {
   const page = readFileSync(join(BUILT_IN_TEMPLATES, "../../docs/reference/built-in-templates.md"), "utf8");
   const documents = [...page.matchAll(/```yaml\n(.*?)```/gs)].flatMap(([, text]) => parseAllDocuments(text));
   const specs = documents.map((document) => document.toJS().spec).filter((spec) => spec?.template);
-  expect(specs).toHaveLength(5);
+  expect(specs).toHaveLength(7);
   for (const { template, inputs, secretInputs = [] } of specs) {
     const { contract } = await selectModule(tree, template.path, "opentofu");
     const secretNames = secretInputs.map(({ name }) => name);

@@ -73,6 +73,8 @@ const LISTINGS = [
   ["ec2", "describe_security_groups", "SecurityGroups", "GroupId"],
   ["ec2", "describe_volumes", "Volumes", "VolumeId"],
   ["ec2", "describe_launch_templates", "LaunchTemplates", "LaunchTemplateId"],
+  ["elbv2", "describe_load_balancers", "LoadBalancers", "LoadBalancerArn"],
+  ["elbv2", "describe_target_groups", "TargetGroups", "TargetGroupArn"],
   ["autoscaling", "describe_auto_scaling_groups", "AutoScalingGroups", "AutoScalingGroupName"],
 ];
 

@@ -30,7 +30,7 @@ export async function initTemplate(path: string, env: Record<string, string> = {
     scratchDirectory(),
   ];
   await writeFiles(directory, module.files);
-  const plugins = join(condaPrefix("clouds"), "plugins", "registry.terraform.io");
+  const plugins = join(condaPrefix(path.startsWith("aws/") ? "aws" : "clouds"), "plugins", "registry.terraform.io");
   await execa`cp --recursive --symbolic-link ${plugins} ${join(home, "registry.opentofu.org")}`;
   const cwd = join(directory, module.root);
   const tofu = execa({ cwd, env: { ...env, PATH: toolbox.env.PATH, HOME: home }, extendEnv: false });
@@ -39,7 +39,7 @@ export async function initTemplate(path: string, env: Record<string, string> = {
 }
 
 /** Runs a template on a local state, and reads its plans and its inventory as the controller does. */
-export async function openTemplate(path: string, { env, override = {} }: StandIn) {
+export async function openTemplate(path: string, { env, override = {} }: Omit<StandIn, "resources">) {
   const { cwd, tofu } = await initTemplate(path, env);
   await writeFile(join(cwd, "override.tf.json"), JSON.stringify(override));
   const state = join(cwd, "terraform.tfstate");

@@ -38,6 +38,9 @@ module "cloud_init" {
   package_repository  = var.package_repository
   registry_mirrors    = var.registry_mirrors
   node_cidr           = local.stack.cidr
+  pod_cidr            = var.pod_cidr
+  service_cidr        = var.service_cidr
+  api_server_names    = var.api_server_names
   ssh_authorized_keys = var.ssh_authorized_keys
 
   # The EBS CSI driver reads all four from the Node where pods cannot reach the metadata service.
@@ -82,5 +85,28 @@ resource "aws_instance" "machine" {
 
     # Not volume_tags, which would claim the volumes that pods attach.
     tags = { Name = each.key, "repool.dev/machine" = each.key }
+  }
+
+  lifecycle {
+    # The provider's own refusal would quote the user data.
+    precondition {
+      condition     = length(base64encode(module.cloud_init.user_data[each.key])) * 3 / 4 <= 16384
+      error_message = "The user data is over EC2's limit of 16 KB. Give the pool fewer ssh_authorized_keys, labels or kubelet_args."
+    }
+
+    precondition {
+      condition     = var.repool.role != "ControlPlane" || var.metadata_hop_limit == 1
+      error_message = "A control plane's metadata_hop_limit must be 1, since its user data holds the key to the cluster's CAs."
+    }
+
+    precondition {
+      condition     = var.repool.role != "ControlPlane" || local.target_group_arn != null
+      error_message = "A control plane needs a load balancer. Give its stack an api_load_balancer, or give the pool a target_group_arn."
+    }
+
+    precondition {
+      condition     = var.repool.role != "ControlPlane" || !local.is_other_endpoint
+      error_message = "The cluster's endpoint is not the stack's api_endpoint. Give the pool the target_group_arn of the load balancer that the cluster uses."
+    }
   }
 }

@@ -19,3 +19,8 @@ inputs:
     metadata_hop_limit: { type: integer, minimum: 1, maximum: 64 }
     ssh_authorized_keys: { type: array, items: { type: string, pattern: '^(ssh|ecdsa|sk)-' } }
     tags: { type: object, additionalProperties: { type: string } }
+    pod_cidr: { type: string, pattern: '^[0-9.]+/[0-9]+$' }
+    service_cidr: { type: string, pattern: '^[0-9.]+/[0-9]+$' }
+    api_server_names: { type: array, items: { type: string } }
+    target_group_arn: { type: string, pattern: '^arn:.*:targetgroup/' }
+    deregistration_seconds: { type: integer, minimum: 0, maximum: 600 }

@@ -10,12 +10,17 @@ variable "repool" {
     labels   = map(string)
     taints   = list(object({ key = string, value = string, effect = string }))
     shared   = any
+
+    # Only a control plane has these.
+    role              = optional(string)
+    first_machine     = optional(string)
+    endpoint_machines = optional(map(string), {})
   })
 }
 
 variable "repool_join" {
   description = "Set by repool if the Cluster has join.kubeadm."
-  type        = object({ endpoint = string, token = string, ca_cert_hash = string })
+  type        = object({ endpoint = string, token = string, ca_cert_hash = string, certificate_key = optional(string) })
   sensitive   = true
   default     = null
 }
@@ -101,4 +106,34 @@ variable "tags" {
   description = "More tags for every resource."
   type        = map(string)
   default     = {}
+}
+
+variable "pod_cidr" {
+  description = "For a new cluster: the range of its pods."
+  type        = string
+  default     = "10.244.0.0/16"
+}
+
+variable "service_cidr" {
+  description = "For a new cluster: the range of its Services."
+  type        = string
+  default     = "10.96.0.0/12"
+}
+
+variable "api_server_names" {
+  description = "For a new cluster: more DNS names and addresses for the API servers' certificates."
+  type        = list(string)
+  default     = []
+}
+
+variable "target_group_arn" {
+  description = "For a control plane: the target group of your own load balancer, in place of the stack's."
+  type        = string
+  default     = null
+}
+
+variable "deregistration_seconds" {
+  description = "For a control plane: how long the load balancer gets to forget a member that leaves."
+  type        = number
+  default     = 180
 }

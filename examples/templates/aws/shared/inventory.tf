@@ -76,6 +76,18 @@ data "aws_resourcegroupstaggingapi_resources" "gateways" {
   }
 }
 
+# This needs no further permission, so a stack with no load balancer can ask too. A listener ends with its load balancer.
+data "aws_resourcegroupstaggingapi_resources" "api" {
+  for_each = toset(var.repool_inventory ? ["targetgroup", "loadbalancer"] : [])
+
+  resource_type_filters = ["elasticloadbalancing:${each.key}"]
+
+  tag_filter {
+    key    = "repool.dev/owner"
+    values = [var.repool.owner]
+  }
+}
+
 locals {
   gateways = {
     for gateway in flatten(data.aws_resourcegroupstaggingapi_resources.gateways[*].resource_tag_mapping_list) :
@@ -87,7 +99,15 @@ locals {
     [for id, one in local.gateways : { address = "aws_internet_gateway.this", id = id, tags = one.tags }],
     [for id, one in data.aws_route_table.owned : { address = "aws_route_table.this", id = id, tags = one.tags }],
     [for id, one in data.aws_subnet.owned : { address = "aws_subnet.zone", id = id, tags = one.tags }],
-    [for id, one in data.aws_security_group.owned : { address = "aws_security_group.nodes", id = id, tags = one.tags }],
+    # The nodes' group names the load balancer's, so it must go first.
+    [for id, one in data.aws_security_group.owned : { address = "aws_security_group.api", id = id, tags = one.tags } if endswith(one.name, "-api")],
+    [for id, one in data.aws_security_group.owned : { address = "aws_security_group.nodes", id = id, tags = one.tags } if !endswith(one.name, "-api")],
+    flatten([
+      for kind in [["targetgroup", "aws_lb_target_group.api"], ["loadbalancer", "aws_lb.api"]] : [
+        for one in data.aws_resourcegroupstaggingapi_resources.api[kind[0]].resource_tag_mapping_list :
+        { address = kind[1], id = one.resource_arn, tags = one.tags }
+      ] if var.repool_inventory
+    ]),
   )
 
   # These two take no tags, and cannot be made a second time. They are ours if their table or subnet is.

@@ -92,6 +92,17 @@ resource "aws_security_group" "nodes" {
   }
 
   dynamic "ingress" {
+    for_each = aws_security_group.api
+
+    content {
+      protocol        = "tcp"
+      from_port       = 6443
+      to_port         = 6443
+      security_groups = [ingress.value.id]
+    }
+  }
+
+  dynamic "ingress" {
     for_each = var.ingress
 
     content {

@@ -18,3 +18,11 @@ output "subnet_ids" {
 output "security_group_id" {
   value = aws_security_group.nodes.id
 }
+
+output "api_endpoint" {
+  value = one([for balancer in aws_lb.api : "https://${lower(balancer.dns_name)}:6443"])
+}
+
+output "api_target_group_arn" {
+  value = one(aws_lb_target_group.api[*].arn)
+}

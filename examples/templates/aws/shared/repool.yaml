@@ -21,3 +21,10 @@ inputs:
           protocol: { enum: [tcp, udp] }
           cidrs: { type: array, items: { type: string, pattern: '^[0-9.]+/[0-9]+$' }, minItems: 1 }
     tags: { type: object, additionalProperties: { type: string } }
+    api_load_balancer:
+      type: object
+      additionalProperties: false
+      properties:
+        public: { type: boolean }
+        cidrs: { type: array, items: { type: string, pattern: '^[0-9.]+/[0-9]+$' } }
+        subnet_ids: { type: array, items: { type: string, pattern: '^subnet-' } }

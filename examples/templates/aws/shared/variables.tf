@@ -59,3 +59,13 @@ variable "tags" {
   type        = map(string)
   default     = {}
 }
+
+variable "api_load_balancer" {
+  description = "With it, the stack makes a load balancer for a control-plane pool. {} makes an internal one."
+  type = object({
+    public     = optional(bool, false)
+    cidrs      = optional(list(string), [])
+    subnet_ids = optional(list(string), [])
+  })
+  default = null
+}

@@ -10,7 +10,13 @@ variable "repool" {
     labels   = map(string)
     taints   = list(object({ key = string, value = string, effect = string }))
     shared   = any
+    role     = optional(string)
   })
+
+  validation {
+    condition     = var.repool.role != "ControlPlane"
+    error_message = "This template builds only workers. aws/pool, hetzner/pool and qemu/pool can build a control plane."
+  }
 }
 
 variable "repool_join" {

@@ -26,6 +26,9 @@ module "cloud_init" {
   package_repository = var.package_repository
   registry_mirrors   = var.registry_mirrors
   node_cidr          = local.stack.cidr
+  pod_cidr           = var.pod_cidr
+  service_cidr       = var.service_cidr
+  api_server_names   = var.api_server_names
 
   # Without HCLOUD_NETWORK, Hetzner's cloud controller manager knows no private address, and refuses a node that claims one.
   set_node_ip = lookup(var.kubelet_args, "cloud-provider", "") != "external"
@@ -61,6 +64,8 @@ resource "hcloud_server" "machine" {
     "repool.dev/machine"    = each.key
   }
 
+  placement_group_id = var.repool.role == "ControlPlane" ? try(local.stack.placement_group_id, null) : null
+
   network {
     subnet_id = local.stack.subnet_id
 
@@ -72,6 +77,16 @@ resource "hcloud_server" "machine" {
     precondition {
       condition     = length(local.ssh_keys) > 0
       error_message = "Without an SSH key, Hetzner sets a root password and mails it. Give a stack in uses an ssh_public_key, or set ssh_keys."
+    }
+
+    precondition {
+      condition     = var.repool.role != "ControlPlane" || local.load_balancer_id != null
+      error_message = "A control plane needs a load balancer. Give its stack an api_load_balancer, or give the pool a load_balancer_id."
+    }
+
+    precondition {
+      condition     = var.repool.role != "ControlPlane" || !local.is_other_endpoint
+      error_message = "The cluster's endpoint is not the stack's api_endpoint. Give the pool the load_balancer_id of the load balancer that the cluster uses."
     }
   }
 }

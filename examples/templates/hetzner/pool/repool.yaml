@@ -16,3 +16,7 @@ inputs:
     stack: { type: string }
     image: { type: string }
     ssh_keys: { type: array, items: { type: string } }
+    pod_cidr: { type: string, pattern: '^[0-9.]+/[0-9]+$' }
+    service_cidr: { type: string, pattern: '^[0-9.]+/[0-9]+$' }
+    api_server_names: { type: array, items: { type: string } }
+    load_balancer_id: { type: integer }

@@ -10,12 +10,17 @@ variable "repool" {
     labels   = map(string)
     taints   = list(object({ key = string, value = string, effect = string }))
     shared   = any
+
+    # Only a control plane has these.
+    role              = optional(string)
+    first_machine     = optional(string)
+    endpoint_machines = optional(map(string), {})
   })
 }
 
 variable "repool_join" {
   description = "Set by repool if the Cluster has join.kubeadm."
-  type        = object({ endpoint = string, token = string, ca_cert_hash = string })
+  type        = object({ endpoint = string, token = string, ca_cert_hash = string, certificate_key = optional(string) })
   sensitive   = true
   default     = null
 }
@@ -82,4 +87,28 @@ variable "ssh_keys" {
   description = "Names of keys that the project already has, besides those of the stacks in uses."
   type        = list(string)
   default     = []
+}
+
+variable "pod_cidr" {
+  description = "For a new cluster: the range of its pods."
+  type        = string
+  default     = "10.244.0.0/16"
+}
+
+variable "service_cidr" {
+  description = "For a new cluster: the range of its Services."
+  type        = string
+  default     = "10.96.0.0/12"
+}
+
+variable "api_server_names" {
+  description = "For a new cluster: more DNS names and addresses for the API servers' certificates."
+  type        = list(string)
+  default     = []
+}
+
+variable "load_balancer_id" {
+  description = "For a control plane: your own load balancer in the stack's network, in place of the stack's."
+  type        = number
+  default     = null
 }

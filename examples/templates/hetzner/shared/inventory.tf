@@ -21,6 +21,17 @@ data "hcloud_ssh_keys" "owned" {
   with_selector = "repool.dev/owner=${var.repool.owner}"
 }
 
+data "hcloud_placement_groups" "owned" {
+  count         = var.repool_inventory ? 1 : 0
+  with_selector = "repool.dev/owner=${var.repool.owner}"
+}
+
+# A load balancer's targets and attachment end with it, and making either again does no harm.
+data "hcloud_load_balancers" "owned" {
+  count         = var.repool_inventory ? 1 : 0
+  with_selector = "repool.dev/owner=${var.repool.owner}"
+}
+
 output "repool_inventory" {
   value = !var.repool_inventory ? null : concat(
     [
@@ -39,6 +50,19 @@ output "repool_inventory" {
     [
       for key in flatten(data.hcloud_ssh_keys.owned[*].ssh_keys) :
       { address = "hcloud_ssh_key.this", id = tostring(key.id), generation = key.labels["repool.dev/generation"] }
+    ],
+    [
+      for group in flatten(data.hcloud_placement_groups.owned[*].placement_groups) :
+      { address = "hcloud_placement_group.members", id = tostring(group.id), generation = group.labels["repool.dev/generation"] }
+    ],
+    [
+      for balancer in flatten(data.hcloud_load_balancers.owned[*].load_balancers) :
+      { address = "hcloud_load_balancer.api", id = tostring(balancer.id), generation = balancer.labels["repool.dev/generation"] }
+    ],
+    # As with subnets, this names the service that each would have.
+    [
+      for balancer in flatten(data.hcloud_load_balancers.owned[*].load_balancers) :
+      { address = "hcloud_load_balancer_service.api", id = "${balancer.id}__6443", generation = balancer.labels["repool.dev/generation"] }
     ],
   )
 }

@@ -15,3 +15,9 @@ inputs:
           port: { type: integer, minimum: 1, maximum: 65535 }
           protocol: { enum: [tcp, udp] }
           cidrs: { type: array, items: { type: string, pattern: '^[0-9a-f.:]+/[0-9]+$' }, minItems: 1 }
+    api_load_balancer:
+      type: object
+      additionalProperties: false
+      properties:
+        public: { type: boolean }
+        type: { type: string }

@@ -37,3 +37,9 @@ variable "ingress" {
   type        = list(object({ port = number, protocol = optional(string, "tcp"), cidrs = list(string) }))
   default     = []
 }
+
+variable "api_load_balancer" {
+  description = "With it, the stack makes a load balancer for a control-plane pool. {} makes a private one."
+  type        = object({ public = optional(bool, false), type = optional(string, "lb11") })
+  default     = null
+}

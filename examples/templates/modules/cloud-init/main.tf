@@ -5,7 +5,7 @@ terraform {
 locals {
   is_k3s = var.k3s_url != null
   labels = [for key, value in var.repool.labels : "${key}=${value}"]
-  files  = local.is_k3s ? local.k3s_files : local.kubeadm_files
+  files  = local.is_k3s ? local.k3s_files : local.is_control_plane ? local.member_files : local.kubeadm_files
 
   mirror_files = local.is_k3s ? local.k3s_mirror_files : local.containerd_mirror_files
 
@@ -24,11 +24,17 @@ locals {
     }
   }
 
+  member_settings = {
+    for machine, settings in local.settings :
+    machine => merge(settings, { endpoint = local.endpoint, is_first = tostring(machine == var.repool.first_machine) })
+  }
+
+  worker_functions = join("\n", [file("${path.module}/common.sh"), file("${path.module}/${local.is_k3s ? "k3s" : "kubeadm"}.sh")])
+
   scripts = {
-    for machine, settings in local.settings : machine => join("\n", [
+    for machine, settings in local.is_control_plane ? local.member_settings : local.settings : machine => join("\n", [
       join("", [for name, value in settings : "${name}='${replace(value, "'", "'\\''")}'\n"]),
-      file("${path.module}/common.sh"),
-      file("${path.module}/${local.is_k3s ? "k3s" : "kubeadm"}.sh"),
+      local.is_control_plane ? local.member_functions : local.worker_functions,
       "join_cluster\n",
     ])
   }
@@ -53,7 +59,7 @@ locals {
 }
 
 output "user_data" {
-  description = "The cloud-config of each machine, by name. It holds the token."
+  description = "The cloud-config of each machine, by name. It holds the token, and a member's also the certificate key."
   value       = { for machine, config in local.config : machine => "#cloud-config\n${yamlencode(config)}" }
   sensitive   = true
 
@@ -65,5 +71,38 @@ output "user_data" {
   precondition {
     condition     = local.is_k3s == (var.k3s_token != null) && local.is_k3s == strcontains(var.kubernetes_version, "+k3s")
     error_message = "For k3s, set all of k3s_url, k3s_token and a kubernetes_version such as 1.34.3+k3s1. For kubeadm, set none of them."
+  }
+
+  precondition {
+    condition     = !(local.is_control_plane && local.is_k3s)
+    error_message = "A pool with role: ControlPlane needs kubeadm. k3s is supported only for workers."
+  }
+
+  precondition {
+    condition     = !local.is_control_plane || local.is_k3s || local.certificate_key != ""
+    error_message = "A control plane needs repool_join.certificate_key. Declare it in the template's repool_join."
+  }
+
+  precondition {
+    condition     = !local.is_control_plane || local.is_k3s || length(local.joiners) == 0 || lookup(local.join, "ca_cert_hash", "") != ""
+    error_message = "Until the cluster has a CA, only its first machine can be built."
+  }
+
+  precondition {
+    condition     = !anytrue(local.overlaps)
+    error_message = "The pod_cidr (${var.pod_cidr}), the service_cidr (${var.service_cidr}) and the nodes' range (${var.node_cidr}) must not overlap."
+  }
+
+  precondition {
+    condition     = var.floating_address == null || local.is_control_plane
+    error_message = "Only a pool with role: ControlPlane can have a floating_address."
+  }
+
+  precondition {
+    # A DNS name may lead to it.
+    condition = var.floating_address == null || (
+      endswith(local.endpoint, ":6443") && (local.endpoint_host == var.floating_address || !can(cidrnetmask("${local.endpoint_host}/32")))
+    )
+    error_message = "With a floating_address, the cluster's endpoint must be that address, or a name for it, with port 6443."
   }
 }

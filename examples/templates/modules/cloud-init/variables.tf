@@ -4,12 +4,17 @@ variable "repool" {
     machines = list(string)
     labels   = map(string)
     taints   = list(object({ key = string, value = string, effect = string }))
+
+    # Only a control plane needs these.
+    cluster       = optional(string)
+    role          = optional(string)
+    first_machine = optional(string)
   })
 }
 
 variable "repool_join" {
   description = "The template's own repool_join variable. kubeadm needs it."
-  type        = object({ endpoint = string, token = string, ca_cert_hash = string })
+  type        = object({ endpoint = string, token = string, ca_cert_hash = string, certificate_key = optional(string) })
   sensitive   = true
   default     = null
 }
@@ -103,4 +108,50 @@ variable "ssh_authorized_keys" {
   description = "Public keys for the image's default user."
   type        = list(string)
   default     = []
+}
+
+variable "pod_cidr" {
+  description = "For a new cluster: the range of its pods."
+  type        = string
+  default     = "10.244.0.0/16"
+  nullable    = false
+
+  validation {
+    condition     = can(cidrnetmask(var.pod_cidr))
+    error_message = "The pod_cidr must be an IPv4 range, such as 10.244.0.0/16."
+  }
+}
+
+variable "service_cidr" {
+  description = "For a new cluster: the range of its Services."
+  type        = string
+  default     = "10.96.0.0/12"
+  nullable    = false
+
+  validation {
+    condition     = can(cidrnetmask(var.service_cidr))
+    error_message = "The service_cidr must be an IPv4 range, such as 10.96.0.0/12."
+  }
+}
+
+variable "api_server_names" {
+  description = "For a new cluster: more DNS names and addresses for the API servers' certificates."
+  type        = list(string)
+  default     = []
+
+  validation {
+    condition     = alltrue([for name in var.api_server_names : can(regex("^((\\*\\.)?[a-z0-9]([a-z0-9.-]*[a-z0-9])?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*)$", name))])
+    error_message = "Each of api_server_names must be a DNS name in lower case or an address, with no scheme or port."
+  }
+}
+
+variable "floating_address" {
+  description = "For a control plane: an IPv4 address that keepalived gives to one member whose API server is ready."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.floating_address == null || can(cidrnetmask("${var.floating_address}/32"))
+    error_message = "The floating_address must be an IPv4 address, such as 192.168.1.10."
+  }
 }

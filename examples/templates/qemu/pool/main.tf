@@ -56,6 +56,10 @@ module "cloud_init" {
   package_repository  = var.package_repository
   registry_mirrors    = var.registry_mirrors
   node_cidr           = var.cidr
+  pod_cidr            = var.pod_cidr
+  service_cidr        = var.service_cidr
+  api_server_names    = var.api_server_names
+  floating_address    = var.floating_address
   ssh_authorized_keys = var.ssh_authorized_keys
 
   nodes = {
@@ -94,6 +98,19 @@ resource "terraform_data" "machine" {
     precondition {
       condition     = alltrue([for address in var.addresses : cidrhost("${address}/${split("/", var.cidr)[1]}", 0) == cidrhost(var.cidr, 0)])
       error_message = "All addresses must be in cidr."
+    }
+
+    precondition {
+      condition = var.floating_address == null ? true : (
+        !contains(concat(var.addresses, [var.gateway]), var.floating_address) &&
+        cidrhost("${var.floating_address}/${split("/", var.cidr)[1]}", 0) == cidrhost(var.cidr, 0)
+      )
+      error_message = "The floating_address must be in cidr, and be neither the gateway nor one of addresses."
+    }
+
+    precondition {
+      condition     = var.repool.role != "ControlPlane" || (var.cpus >= 2 && var.memory_mb >= 2048)
+      error_message = "kubeadm refuses a smaller control-plane machine than cpus: 2 and memory_mb: 2048."
     }
   }
 }

@@ -38,3 +38,7 @@ inputs:
     gateway: { $ref: '#/definitions/address' }
     nameservers: { type: array, items: { $ref: '#/definitions/address' } }
     ssh_authorized_keys: { type: array, items: { type: string, pattern: '^(ssh|ecdsa|sk)-' } }
+    pod_cidr: { type: string, pattern: '^[0-9.]+/[0-9]+$' }
+    service_cidr: { type: string, pattern: '^[0-9.]+/[0-9]+$' }
+    api_server_names: { type: array, items: { type: string } }
+    floating_address: { $ref: '#/definitions/address' }

@@ -8,12 +8,17 @@ variable "repool" {
     ordinals = map(number)
     labels   = map(string)
     taints   = list(object({ key = string, value = string, effect = string }))
+
+    # Only a control plane needs these.
+    cluster       = optional(string)
+    role          = optional(string)
+    first_machine = optional(string)
   })
 }
 
 variable "repool_join" {
   description = "Set by repool if the Cluster has join.kubeadm."
-  type        = object({ endpoint = string, token = string, ca_cert_hash = string })
+  type        = object({ endpoint = string, token = string, ca_cert_hash = string, certificate_key = optional(string) })
   sensitive   = true
   default     = null
 }
@@ -150,4 +155,28 @@ variable "ssh_authorized_keys" {
   description = "Public keys for the image's default user."
   type        = list(string)
   default     = []
+}
+
+variable "pod_cidr" {
+  description = "For a new cluster: the range of its pods."
+  type        = string
+  default     = "10.244.0.0/16"
+}
+
+variable "service_cidr" {
+  description = "For a new cluster: the range of its Services."
+  type        = string
+  default     = "10.96.0.0/12"
+}
+
+variable "api_server_names" {
+  description = "For a new cluster: more DNS names and addresses for the API servers' certificates."
+  type        = list(string)
+  default     = []
+}
+
+variable "floating_address" {
+  description = "For a control plane: a free address in cidr, which one member whose API server is ready holds."
+  type        = string
+  default     = null
 }
