@@ -76,8 +76,10 @@ test("a guest boots, joins with repool's token and runs a pod, is replaced, and 
     expect(guest.console()).not.toContain("Failed to run module");
   };
   const answer = async () => {
-    const [pod] = (await api.get<V1PodList>("/api/v1/namespaces/default/pods")).items;
-    return (await (await fetch(`http://${pod.status?.podIP}:8080`)).text()).trim();
+    // The pod of a destroyed node is listed until Kubernetes collects it.
+    const { items } = await api.get<V1PodList>("/api/v1/namespaces/default/pods");
+    const pod = items.find(({ metadata }) => !metadata?.deletionTimestamp);
+    return (await (await fetch(`http://${pod?.status?.podIP}:8080`)).text()).trim();
   };
   const push = (inputs: object) =>
     fleet.push({

@@ -38,7 +38,7 @@ export async function prepareForKubeadm({ api, directory, env }: RealCluster): P
 }
 
 /** As real network plugins do, a DaemonSet writes each node's settings. Node X.X.X.N has its pods in 10.244.N.0/24. */
-export async function installNetworkPlugin({ api }: RealCluster): Promise<void> {
+export async function installNetworkPlugin({ api }: Pick<RealCluster, "api">): Promise<void> {
   const ipam = { type: "host-local", subnet: "10.244.%s.0/24" };
   const settings = { cniVersion: "1.0.0", name: "pods", plugins: [{ type: "bridge", isDefaultGateway: true, ipam }] };
   const labels = { app: "network" };

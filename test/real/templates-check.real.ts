@@ -28,8 +28,8 @@ async function check(path: string, values: object, ...flags: string[]) {
   return stdout;
 }
 
-test("aws/shared plans inside an existing VPC", async () => {
-  const inputs = { region: REGION, zones: ZONES, vpc_id: "vpc-1", route_table_id: "rtb-1" };
+test("aws/shared plans inside an existing VPC, with a load balancer", async () => {
+  const inputs = { region: REGION, zones: ZONES, vpc_id: "vpc-1", route_table_id: "rtb-1", api_load_balancer: {} };
   expect(await check("aws/shared", { inputs }, "--stack")).toContain("no resource has the same name");
 });
 

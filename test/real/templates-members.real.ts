@@ -102,7 +102,7 @@ test("a later machine joins as a member, with the same patch and with kubeadm's 
   expect(fileIn(text, "patches/kube-apiserver+json.json")).toContain("--shutdown-delay-duration");
   for (const name of ["join.sh", "stop-api-server.sh"]) await execa`bash -n ${saved(fileIn(text, name))}`;
   // Of EC2's 16 KB, this leaves room for labels and SSH keys.
-  expect(text.length).toBeLessThan(13_000);
+  expect(text.length).toBeLessThan(11_000);
 });
 
 test("a first machine makes no second cluster behind an endpoint that answers", async () => {

@@ -16,8 +16,14 @@ mmdebstrap --variant=apt \
   --include=cloud-init,cloud-guest-utils,netplan.io,openssh-server,sudo,curl,ca-certificates \
   --customize-hook='rm -f "$1"/var/cache/apt/archives/*.deb' \
   --customize-hook='APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get install -yd containerd conntrack iptables ethtool' \
+  --customize-hook='APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get install -yd --no-install-recommends keepalived' \
   --customize-hook='mv "$1"/var/cache/apt/archives/*.deb out/debian' \
   bookworm root
+
+# What kube-proxy's image needs besides the program.
+mmdebstrap --variant=extract --include=iptables --skip=output/dev bookworm iptables
+for name in ip{,6}tables{,-save,-restore}; do ln -s xtables-nft-multi "iptables/usr/sbin/$name"; done
+tar --create --file out/iptables.tar --directory iptables --exclude gconv lib lib64 usr/lib usr/sbin
 
 cp "$here/cloud.cfg" root/etc/cloud/cloud.cfg.d/99-guest.cfg
 rm -f root/etc/apt/sources.list.d/* root/etc/apt/apt.conf.d/*proxy* root/etc/ssh/ssh_host_*

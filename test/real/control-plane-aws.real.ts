@@ -84,7 +84,7 @@ test("aws/shared and aws/pool: make the first member, add one, and take the firs
 
   // One plan shows all three refusals, and none of them may quote the user data.
   const wrong = variables([B], [B], { endpoint: "https://other.elb.eu-west-1.amazonaws.com:6443" });
-  const ssh_authorized_keys = [`ssh-rsa ${"A".repeat(6000)}`];
+  const ssh_authorized_keys = [`ssh-rsa ${"A".repeat(9000)}`];
   const { message } = await pool.plan({ ...wrong, metadata_hop_limit: 2, ssh_authorized_keys }).catch((error) => error);
   for (const text of ["is not the stack's api_endpoint", "metadata_hop_limit must be 1", "over EC2's limit"]) {
     expect(message).toContain(text);
