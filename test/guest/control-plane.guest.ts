@@ -30,9 +30,9 @@ const report = (step: string) => process.stderr.write(`${Math.round((Date.now() 
 async function startSite() {
   onTestFinished((await startCloud(scratchDirectory())).stop);
   const [{ host, env }, mirror, key] = [await startHypervisor(), await startMirror(), sshKey()];
-  copyFileSync(join(GUEST_FILES, "debian.qcow2"), join(IMAGES, "debian.qcow2"));
+  copyFileSync(join(GUEST_FILES, "installed.qcow2"), join(IMAGES, "installed.qcow2"));
   const inputs = {
-    ...{ hosts: [host], image: "debian.qcow2", bridge: "cloud", cpus: 2, memory_mb: 2048, disk_gb: 8 },
+    ...{ hosts: [host], image: "installed.qcow2", bridge: "cloud", cpus: 2, memory_mb: 2048, disk_gb: 8 },
     ...{ cidr: "10.200.0.0/24", addresses: ADDRESSES, gateway: GATEWAY, floating_address: FLOATING },
     ...{ kubernetes_version: KUBERNETES_VERSION, api_server_names: ["api.example.com"] },
     ...{ ssh_authorized_keys: [key.public], ...mirror.inputs },
@@ -90,15 +90,18 @@ test("a guest makes a cluster, a second joins it, and the endpoint moves when th
   expect(first).toContain("Your Kubernetes control-plane has initialized successfully");
   expect.soft(first).not.toMatch(secrets);
   const api = await connect({ kind: "file", path: await patiently(members.claim) });
+  // A guest's clock may be behind the one that dated the administrator's certificate.
+  await patiently(() => api.get("/api/v1/nodes"));
+  report("the token has given the CA");
+  // conda-forge has no CoreDNS.
+  await api.delete("/apis/apps/v1/namespaces/kube-system/deployments/coredns");
+  await installNetworkPlugin({ api });
 
   // The first machine is left as it is, though the CA is now known.
   expect(await members.apply([FIRST, SECOND])).toContain("2 added, 0 changed, 0 destroyed");
   const joining = boots(SECOND);
   joining.catch(() => undefined);
 
-  // conda-forge has no CoreDNS.
-  await api.delete("/apis/apps/v1/namespaces/kube-system/deployments/coredns");
-  await installNetworkPlugin({ api });
   await checkMember(api, FIRST, ADDRESSES[0]);
   expect
     .soft(parse((await api.get<V1ConfigMap>(`${SYSTEM}/configmaps/kubeadm-config`)).data?.ClusterConfiguration))
@@ -120,7 +123,7 @@ test("a guest makes a cluster, a second joins it, and the endpoint moves when th
   await patiently(async () => expect((await readApiServers(api)).addresses.toSorted()).toEqual(ADDRESSES));
 
   const metadata = { annotations: { [STOP_API_SERVER_ANNOTATION]: "true" } };
-  await api.patch(`/api/v1/nodes/${FIRST}`, "merge", { metadata });
+  await patiently(() => api.patch(`/api/v1/nodes/${FIRST}`, "merge", { metadata }));
   // curl's code for a refused connection.
   const isClosed = async () =>
     (await execa({ reject: false })`curl --insecure --max-time 30 https://${ADDRESSES[0]}:6443/readyz`).exitCode === 7;
@@ -131,5 +134,5 @@ test("a guest makes a cluster, a second joins it, and the endpoint moves when th
   report("the endpoint has moved");
 
   await members.apply([]);
-  expect.soft(await holdings()).toEqual({ domains: [], volumes: ["debian.qcow2"] });
+  expect.soft(await holdings()).toEqual({ domains: [], volumes: ["installed.qcow2"] });
 });

@@ -1,16 +1,15 @@
 import { once } from "node:events";
 import { createReadStream, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
-import { createServer as createPlainServer, type RequestListener } from "node:http";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { sha256 } from "../../controller/base/hash.ts";
 import { KUBERNETES_VERSION } from "../../controller/sandbox/programs/catalog.ts";
 import { GATEWAY } from "../real/cloud/cloud.ts";
 import { signRepository } from "../real/templates-signing.ts";
 import { scratchDirectory } from "../support/git.ts";
 import { GUEST_FILES } from "./image.ts";
-import { buildRegistry, MANIFEST_TYPE } from "./registry.ts";
+
+const IMAGES = join(GUEST_FILES, "images");
 
 /** Serves a guest all that it downloads: Debian's packages, Kubernetes' packages, and images. */
 export async function startMirror() {
@@ -21,37 +20,29 @@ export async function startMirror() {
     symlinkSync(join(packages, name), join(root, `kubernetes/v1.${minor}/deb`, name));
   }
   symlinkSync(join(GUEST_FILES, "debian"), join(root, "debian"));
-  const { blobs, manifestOf } = await buildRegistry();
+  const { manifests } = JSON.parse(readFileSync(join(IMAGES, "index.json"), "utf8"));
+  const imageOf = (name: string) =>
+    manifests.find(({ annotations }) => annotations["io.containerd.image.name"].startsWith(`registry.k8s.io/${name}:`));
 
   const requests: string[] = [];
   const [key, cert] = ["key", "crt"].map((type) => readFileSync(join(GUEST_FILES, `mirror.${type}`)));
-  const answer: RequestListener = async ({ url = "" }, response) => {
+  const server = createServer({ key, cert }, ({ url = "" }, response) => {
     const path = decodeURIComponent(new URL(url, `https://${GATEWAY}`).pathname);
-    const file = join(root, path);
     requests.push(path);
-    const [, name, kind, digest] = /^\/v2\/(.+)\/(manifests|blobs)\/(.+)$/.exec(path) ?? [];
-    if (kind === "manifests") {
-      const manifest = await manifestOf(name);
-      const headers = { "content-type": MANIFEST_TYPE, "content-length": manifest.length };
-      response.writeHead(200, { ...headers, "docker-content-digest": `sha256:${sha256(manifest)}` }).end(manifest);
-    } else if (blobs.has(digest)) response.end(blobs.get(digest));
-    else if (existsSync(file)) {
-      createReadStream(file).pipe(response.writeHead(200, { "content-length": statSync(file).size }));
-    } else response.writeHead(404).end();
-  };
-  // Decrypting a control plane's images would cost an emulated CPU minutes.
-  const servers = [
-    createServer({ key, cert }, answer).listen(443, GATEWAY),
-    createPlainServer(answer).listen(80, GATEWAY),
-  ];
-  for (const server of servers) {
-    // A guest's CPU is slow enough to outlast the default between two requests.
-    server.keepAliveTimeout = 0;
-    onTestFinished(() => server.close().closeAllConnections());
-  }
-  await Promise.all(servers.map((server) => once(server, "listening")));
+    const [, name, kind, blob] = /^\/v2\/(.+)\/(manifests|blobs)\/(.+)$/.exec(path) ?? [];
+    // Any image that kubeadm does not know is busybox, as the pause image is.
+    const image = kind === "manifests" && (imageOf(name) ?? imageOf("pause"));
+    if (image) response.setHeader("content-type", image.mediaType).setHeader("docker-content-digest", image.digest);
+    const file = kind ? join(IMAGES, "blobs", (image ? image.digest : blob).replace(":", "/")) : join(root, path);
+    if (!existsSync(file)) response.writeHead(404).end();
+    else createReadStream(file).pipe(response.writeHead(200, { "content-length": statSync(file).size }));
+  }).listen(443, GATEWAY);
+  // A guest's CPU is slow enough to outlast the default between two requests.
+  server.keepAliveTimeout = 0;
+  onTestFinished(() => server.close().closeAllConnections());
+  await once(server, "listening");
 
   const url = `https://${GATEWAY}`;
-  const registry_mirrors = { "registry.k8s.io": `http://${GATEWAY}`, "repool.invalid": url };
+  const registry_mirrors = { "registry.k8s.io": url, "repool.invalid": url };
   return { requests, inputs: { package_repository: `${url}/kubernetes`, registry_mirrors } };
 }

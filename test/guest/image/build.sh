@@ -1,11 +1,12 @@
 #!/bin/bash
-# Usage: build.sh DIRECTORY PROGRAMS VERSION
+# Usage: build.sh DIRECTORY PROGRAMS VERSION SERVER...
 # Makes a cloud image from Debian's packages, and the packages that a machine installs on it at boot. PROGRAMS is the
-# conda-forge environment that holds that VERSION of Kubernetes.
+# conda-forge environment that holds that VERSION of Kubernetes, and each SERVER is a program of the control plane.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")") programs=$2 version=$3
 cd "$1"
 mkdir -p out/{debian,kubernetes}
+bash "$here/images.sh" "$version" "$programs"/bin/{kubeadm,kube-proxy} "${@:4}"
 
 openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 3650 -subj /CN=mirror \
   -addext subjectAltName=IP:10.200.0.1 -keyout out/mirror.key -out out/mirror.crt
@@ -19,11 +20,6 @@ mmdebstrap --variant=apt \
   --customize-hook='APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get install -yd --no-install-recommends keepalived' \
   --customize-hook='mv "$1"/var/cache/apt/archives/*.deb out/debian' \
   bookworm root
-
-# What kube-proxy's image needs besides the program.
-mmdebstrap --variant=extract --include=iptables --skip=output/dev bookworm iptables
-for name in ip{,6}tables{,-save,-restore}; do ln -s xtables-nft-multi "iptables/usr/sbin/$name"; done
-tar --create --file out/iptables.tar --directory iptables --exclude gconv lib lib64 usr/lib usr/sbin
 
 cp "$here/cloud.cfg" root/etc/cloud/cloud.cfg.d/99-guest.cfg
 rm -f root/etc/apt/sources.list.d/* root/etc/apt/apt.conf.d/*proxy* root/etc/ssh/ssh_host_*
@@ -39,14 +35,17 @@ mkdir boot
 mv root/boot/vmlinuz-* boot/vmlinuz
 mv root/boot/initrd.img-* boot/initrd
 cp "$here/syslinux.cfg" boot
-truncate --size 2G disk
+truncate --size 4G disk
 printf '%s\n' 'start=1MiB, size=127MiB, type=c, bootable' 'start=128MiB, type=83' | sfdisk --quiet disk
 dd if=/usr/lib/syslinux/mbr/mbr.bin of=disk conv=notrunc status=none
 mformat -i disk@@1M -F -T $((127 * 2048)) -H 2048 -h 64 -s 32 ::
 mcopy -i disk@@1M boot/* ::
 syslinux --install --offset $((1 << 20)) disk
-mkfs.ext4 -q -F -L root -d root -E offset=$((128 << 20)) disk 1920M
-qemu-img convert -O qcow2 disk out/debian.qcow2
+write_image() {
+  mkfs.ext4 -q -F -L root -d root -E offset=$((128 << 20)) disk 3968M
+  qemu-img convert -O qcow2 disk "out/$1.qcow2"
+}
+write_image debian
 
 # package NAME VERSION DEPENDS. The packages are laid out as those of pkgs.k8s.io, and like 1.31.14's need no conntrack.
 package() {
@@ -70,3 +69,19 @@ package kubelet "${version}0-1.1" libc6
 package kubeadm "${version}0-1.1" libc6
 
 for repository in out/{debian,kubernetes}; do (cd "$repository" && apt-ftparchive packages . >Packages); done
+
+# A second image has all those packages and container images already, which spares each emulated machine minutes.
+mkdir root/debs
+cp out/debian/*.deb out/kubernetes/{kubernetes-cni_*,*_"$version"-*}.deb root/debs
+mount -t proc proc root/proc
+DEBIAN_FRONTEND=noninteractive chroot root sh -c 'apt-get install --yes --no-install-recommends /debs/*.deb'
+umount root/proc
+rm -r root/debs
+printf '%s\n' 'version = 2' 'disabled_plugins = ["io.containerd.grpc.v1.cri", "io.containerd.internal.v1.opt"]' >containerd.toml
+mount -t tmpfs tmpfs /run
+containerd --config containerd.toml --root "$PWD/root/var/lib/containerd" --log-level error &
+trap 'kill $!' EXIT
+tar --create --directory out/images . | ctr --connect-timeout 5m --namespace k8s.io images import -
+trap - EXIT
+kill $! && wait
+write_image installed
