@@ -73,22 +73,21 @@ async function checkMember(api: Api, machine: string, address: string): Promise<
   expect.soft(node.metadata?.labels).toMatchObject({ "repool.dev/pool": "control", [own.key]: "" });
   expect.soft(node.status?.addresses).toContainEqual({ type: "InternalIP", address });
   const { spec } = await api.get<V1Pod>(`${SYSTEM}/pods/kube-apiserver-${machine}`);
-  const flags = [`--advertise-address=${address}`, "--shutdown-delay-duration=20s"];
+  const flags = [`--advertise-address=${address}`, "--shutdown-delay-duration=30s"];
   expect.soft(spec?.containers[0].command).toEqual(expect.arrayContaining(flags));
   report(`${machine} is ready`);
 }
 
-// The checks are soft, so that one long run shows all that is wrong.
-test("a guest makes a cluster, a second joins it, and the endpoint moves when the first stops its API server", async () => {
+/** Has the first machine make a cluster, and waits until that is ready. */
+async function createCluster() {
   const { pool, ssh } = await startSite();
   const members = await openMembers(pool);
-  const [id, secret] = members.secrets.token.split(".");
-  const secrets = new RegExp(`${secret}|${members.secrets.certificate_key}`);
-
+  const secrets = new RegExp(`${members.secrets.token.split(".")[1]}|${members.secrets.certificate_key}`);
   await members.apply([FIRST]);
-  const first = await boots(FIRST);
-  expect(first).toContain("Your Kubernetes control-plane has initialized successfully");
-  expect.soft(first).not.toMatch(secrets);
+  const printed = await boots(FIRST);
+  expect(printed).toContain("Your Kubernetes control-plane has initialized successfully");
+  expect.soft(printed).not.toMatch(secrets);
+
   const api = await connect({ kind: "file", path: await patiently(members.claim) });
   // A guest's clock may be behind the one that dated the administrator's certificate.
   await patiently(() => api.get("/api/v1/nodes"));
@@ -96,43 +95,55 @@ test("a guest makes a cluster, a second joins it, and the endpoint moves when th
   // conda-forge has no CoreDNS.
   await api.delete("/apis/apps/v1/namespaces/kube-system/deployments/coredns");
   await installNetworkPlugin({ api });
-
-  // The first machine is left as it is, though the CA is now known.
-  expect(await members.apply([FIRST, SECOND])).toContain("2 added, 0 changed, 0 destroyed");
-  const joining = boots(SECOND);
-  joining.catch(() => undefined);
-
   await checkMember(api, FIRST, ADDRESSES[0]);
-  expect
-    .soft(parse((await api.get<V1ConfigMap>(`${SYSTEM}/configmaps/kubeadm-config`)).data?.ClusterConfiguration))
-    .toMatchObject({
-      ...{ clusterName: "lab", controlPlaneEndpoint: `${FLOATING}:6443`, kubernetesVersion: `v${KUBERNETES_VERSION}` },
-      networking: { podSubnet: "10.244.0.0/16" },
-      apiServer: { certSANs: ["api.example.com", FLOATING] },
-    });
-  const token = await api.get<V1Secret>(`${SYSTEM}/secrets/bootstrap-token-${id}`);
-  const lifeMs = Date.parse(atob(token.data?.expiration)) - Date.parse(String(token.metadata?.creationTimestamp));
-  expect.soft(Math.round(lifeMs / 3_600_000)).toBe(2);
-  const rules = await ssh(ADDRESSES[0], "sudo iptables -t raw -S PREROUTING");
-  expect.soft(rules).toContain("-d 169.254.169.254/32 -p tcp -m tcp --dport 80 -j DROP");
+  return { api, ssh, members, secrets };
+}
 
-  const second = await joining;
-  expect(second).toContain("a new control plane instance was created");
-  expect.soft(second).not.toMatch(secrets);
-  await checkMember(api, SECOND, ADDRESSES[1]);
-  await patiently(async () => expect((await readApiServers(api)).addresses.toSorted()).toEqual(ADDRESSES));
-
+async function stopFirstApiServer(api: Api): Promise<void> {
   const metadata = { annotations: { [STOP_API_SERVER_ANNOTATION]: "true" } };
   await patiently(() => api.patch(`/api/v1/nodes/${FIRST}`, "merge", { metadata }));
+  const probe = () => execa({ reject: false })`curl --insecure --max-time 30 https://${ADDRESSES[0]}:6443/readyz`;
   // curl's code for a refused connection.
-  const isClosed = async () =>
-    (await execa({ reject: false })`curl --insecure --max-time 30 https://${ADDRESSES[0]}:6443/readyz`).exitCode === 7;
-  await patiently(async () => expect(await isClosed()).toBe(true));
-  await patiently(async () => expect((await readApiServers(api)).addresses).toEqual([ADDRESSES[1]]));
-  expect.soft(await ssh(ADDRESSES[0], "ip -4 address")).not.toContain(FLOATING);
-  expect.soft(await ssh(ADDRESSES[1], "ip -4 address")).toContain(FLOATING);
-  report("the endpoint has moved");
+  await patiently(async () => expect((await probe()).exitCode).toBe(7));
+  report(`${FIRST} has stopped its API server`);
+}
+
+// The checks are soft, so that one long run shows all that is wrong.
+test("a guest makes a cluster, and gives up the endpoint when it is asked to stop its API server", async () => {
+  const { api, ssh, members } = await createCluster();
+  const { data } = await patiently(() => api.get<V1ConfigMap>(`${SYSTEM}/configmaps/kubeadm-config`));
+  expect.soft(parse(data?.ClusterConfiguration)).toMatchObject({
+    ...{ clusterName: "lab", controlPlaneEndpoint: `${FLOATING}:6443`, kubernetesVersion: `v${KUBERNETES_VERSION}` },
+    networking: { podSubnet: "10.244.0.0/16" },
+    apiServer: { certSANs: ["api.example.com", FLOATING] },
+  });
+  const [id] = members.secrets.token.split(".");
+  const token = await patiently(() => api.get<V1Secret>(`${SYSTEM}/secrets/bootstrap-token-${id}`));
+  const lifeMs = Date.parse(atob(token.data?.expiration)) - Date.parse(String(token.metadata?.creationTimestamp));
+  expect.soft(Math.round(lifeMs / 3_600_000)).toBe(2);
+  // The first machine is left as it is, though the CA is now known.
+  expect.soft(await members.apply([FIRST])).toContain("0 added, 0 changed, 0 destroyed");
+
+  await stopFirstApiServer(api);
+  const facts = await ssh(ADDRESSES[0], "ip -4 address; sudo iptables -t raw -S PREROUTING; ls /etc/kubernetes");
+  expect.soft(facts).not.toContain(FLOATING);
+  expect.soft(facts).toContain("-d 169.254.169.254/32 -p tcp -m tcp --dport 80 -j DROP");
+  expect.soft(facts).toContain("kube-apiserver.yaml");
 
   await members.apply([]);
   expect.soft(await holdings()).toEqual({ domains: [], volumes: ["installed.qcow2"] });
+});
+
+test("a second guest joins, and takes the endpoint over", async () => {
+  const { api, ssh, members, secrets } = await createCluster();
+  await members.apply([FIRST, SECOND]);
+  const printed = await boots(SECOND);
+  expect(printed).toContain("a new control plane instance was created");
+  expect.soft(printed).not.toMatch(secrets);
+  await checkMember(api, SECOND, ADDRESSES[1]);
+  await patiently(async () => expect((await readApiServers(api)).addresses.toSorted()).toEqual(ADDRESSES));
+
+  await stopFirstApiServer(api);
+  await patiently(async () => expect((await readApiServers(api)).addresses).toEqual([ADDRESSES[1]]));
+  expect.soft(await ssh(ADDRESSES[1], "ip -4 address")).toContain(FLOATING);
 });

@@ -74,7 +74,7 @@ test("from the first machine's user data, kubeadm makes an API server that delay
   const podOf = (name: string) => parse(readFileSync(join(root, `etc/kubernetes/manifests/${name}.yaml`), "utf8")).spec;
   const flags = [
     `--advertise-address=${ADDRESS}`,
-    "--shutdown-delay-duration=20s",
+    "--shutdown-delay-duration=30s",
     "--service-cluster-ip-range=172.20.0.0/16",
   ];
   expect(podOf("kube-apiserver")).toMatchObject({

@@ -78,7 +78,7 @@ resource "aws_lb_target_group" "api" {
   deregistration_delay   = 60
   connection_termination = true
 
-  # It notices within the 20 seconds for which a stopping API server still answers.
+  # It notices within the 30 seconds for which a stopping API server still answers.
   health_check {
     protocol            = "HTTPS"
     path                = "/readyz"

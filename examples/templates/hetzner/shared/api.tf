@@ -36,7 +36,7 @@ resource "hcloud_load_balancer_service" "api" {
   listen_port      = 6443
   destination_port = 6443
 
-  # It notices within the 20 seconds for which a stopping API server still answers.
+  # It notices within the 30 seconds for which a stopping API server still answers.
   health_check {
     protocol = "http"
     port     = 6443

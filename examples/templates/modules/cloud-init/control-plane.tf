@@ -61,7 +61,7 @@ locals {
   # A patch, since a member takes the API server's flags from the cluster, which someone else may have made. The delay is
   # longer than health checks and kube-proxy need, and shorter than the minute for which repool waits.
   api_server_patch = jsonencode([
-    { op = "add", path = "/spec/containers/0/command/-", value = "--shutdown-delay-duration=20s" },
+    { op = "add", path = "/spec/containers/0/command/-", value = "--shutdown-delay-duration=30s" },
     { op = "add", path = "/spec/terminationGracePeriodSeconds", value = 90 },
   ])
 
