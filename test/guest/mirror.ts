@@ -2,39 +2,16 @@ import { once } from "node:events";
 import { createReadStream, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
-import { execa } from "execa";
 import { onTestFinished } from "vitest";
-import { sha256 } from "../../controller/base/hash.ts";
 import { KUBERNETES_VERSION } from "../../controller/sandbox/programs/catalog.ts";
 import { GATEWAY } from "../real/cloud/cloud.ts";
-import { writeImage } from "../real/cloud/image.ts";
 import { signRepository } from "../real/templates-signing.ts";
 import { scratchDirectory } from "../support/git.ts";
 import { GUEST_FILES } from "./image.ts";
 
-const OCI = "application/vnd.oci.image";
+const IMAGES = join(GUEST_FILES, "images");
 
-/** busybox, which sleeps by default, by the digests and media types that a registry would serve. */
-async function registryContent() {
-  const cwd = scratchDirectory();
-  await writeImage(join(cwd, "image.tar"));
-  await execa({ cwd })`tar --extract --file image.tar`;
-  const blobs = new Map<string, Buffer>();
-  const describe = (file: string, mediaType: string) => {
-    const bytes = readFileSync(join(cwd, file));
-    const digest = `sha256:${sha256(bytes)}`;
-    blobs.set(digest, bytes);
-    return { mediaType, digest, size: bytes.length };
-  };
-  const [config, layer] = [
-    describe("config0.json", `${OCI}.config.v1+json`),
-    describe("layer.tar", `${OCI}.layer.v1.tar`),
-  ];
-  const manifest = JSON.stringify({ schemaVersion: 2, mediaType: `${OCI}.manifest.v1+json`, config, layers: [layer] });
-  return { blobs, manifest };
-}
-
-/** Serves a guest all that it downloads: Debian's packages, Kubernetes' packages, and busybox as every image. */
+/** Serves a guest all that it downloads: Debian's packages, Kubernetes' packages, and images. */
 export async function startMirror() {
   const root = scratchDirectory();
   const [packages, minor] = [join(GUEST_FILES, "kubernetes"), Number(KUBERNETES_VERSION.split(".")[1])];
@@ -43,22 +20,22 @@ export async function startMirror() {
     symlinkSync(join(packages, name), join(root, `kubernetes/v1.${minor}/deb`, name));
   }
   symlinkSync(join(GUEST_FILES, "debian"), join(root, "debian"));
-  const { blobs, manifest } = await registryContent();
+  const { manifests } = JSON.parse(readFileSync(join(IMAGES, "index.json"), "utf8"));
+  const imageOf = (name: string) =>
+    manifests.find(({ annotations }) => annotations["io.containerd.image.name"].startsWith(`registry.k8s.io/${name}:`));
 
   const requests: string[] = [];
   const [key, cert] = ["key", "crt"].map((type) => readFileSync(join(GUEST_FILES, `mirror.${type}`)));
   const server = createServer({ key, cert }, ({ url = "" }, response) => {
     const path = decodeURIComponent(new URL(url, `https://${GATEWAY}`).pathname);
-    const file = join(root, path);
     requests.push(path);
-    const [, kind, digest] = /^\/v2\/.+\/(manifests|blobs)\/(.+)$/.exec(path) ?? [];
-    if (kind === "manifests") {
-      const headers = { "content-type": `${OCI}.manifest.v1+json`, "content-length": manifest.length };
-      response.writeHead(200, { ...headers, "docker-content-digest": `sha256:${sha256(manifest)}` }).end(manifest);
-    } else if (blobs.has(digest)) response.end(blobs.get(digest));
-    else if (existsSync(file)) {
-      createReadStream(file).pipe(response.writeHead(200, { "content-length": statSync(file).size }));
-    } else response.writeHead(404).end();
+    const [, name, kind, blob] = /^\/v2\/(.+)\/(manifests|blobs)\/(.+)$/.exec(path) ?? [];
+    // Any image that kubeadm does not know is busybox, as the pause image is.
+    const image = kind === "manifests" && (imageOf(name) ?? imageOf("pause"));
+    if (image) response.setHeader("content-type", image.mediaType).setHeader("docker-content-digest", image.digest);
+    const file = kind ? join(IMAGES, "blobs", (image ? image.digest : blob).replace(":", "/")) : join(root, path);
+    if (!existsSync(file)) response.writeHead(404).end();
+    else createReadStream(file).pipe(response.writeHead(200, { "content-length": statSync(file).size }));
   }).listen(443, GATEWAY);
   // A guest's CPU is slow enough to outlast the default between two requests.
   server.keepAliveTimeout = 0;
