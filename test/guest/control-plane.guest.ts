@@ -1,21 +1,23 @@
-import { copyFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { V1ConfigMap, V1Node, V1Pod, V1PodList, V1Secret } from "@kubernetes/client-node";
+import type { V1ConfigMap, V1Node, V1Pod, V1PodList } from "@kubernetes/client-node";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { parse } from "yaml";
+import { parse, stringify } from "yaml";
 import { readApiServers } from "../../controller/adapters/kubernetes/actions/control-plane.ts";
 import { type Api, connect } from "../../controller/adapters/kubernetes/client/api.ts";
-import { STOP_API_SERVER_ANNOTATION } from "../../controller/api/names.ts";
+import { STATUS_BRANCH } from "../../controller/api/names.ts";
 import { KUBERNETES_VERSION } from "../../controller/sandbox/programs/catalog.ts";
 import { GATEWAY, startCloud } from "../real/cloud/cloud.ts";
 import { sshKey } from "../real/git/hosts.ts";
-import { scratchDirectory } from "../support/git.ts";
+import { manifest } from "../support/fleet.ts";
+import { createRepo, scratchDirectory } from "../support/git.ts";
+import { testPrograms } from "../support/programs.ts";
+import { OFFERS, startRepool } from "../support/repool.ts";
 import { installNetworkPlugin } from "./cluster.ts";
-import { patiently } from "./fleet.ts";
+import { patiently, showLog } from "./fleet.ts";
 import { holdings, IMAGES, recordConsole, startHypervisor, virsh } from "./hypervisor.ts";
 import { GUEST_FILES } from "./image.ts";
-import { FIRST, openMembers, SECOND } from "./members.ts";
 import { startMirror } from "./mirror.ts";
 
 const [FLOATING, ...ADDRESSES] = ["10.200.0.50", "10.200.0.10", "10.200.0.11"];
@@ -34,27 +36,29 @@ async function startSite() {
   const inputs = {
     ...{ hosts: [host], image: "installed.qcow2", bridge: "cloud", cpus: 2, memory_mb: 2048, disk_gb: 8 },
     ...{ cidr: "10.200.0.0/24", addresses: ADDRESSES, gateway: GATEWAY, floating_address: FLOATING },
-    ...{ kubernetes_version: KUBERNETES_VERSION, api_server_names: ["api.example.com"] },
-    ...{ ssh_authorized_keys: [key.public], ...mirror.inputs },
+    ...{ api_server_names: ["api.example.com"], ssh_authorized_keys: [key.public], ...mirror.inputs },
   };
   const options = ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null"].flatMap((each) => ["-o", each]);
   const ssh = async (address: string, command: string) =>
     (await execa`ssh -F none ${options} -i ${key.file} debian@${address} ${command}`).stdout;
-  return { pool: { cluster: "lab", endpoint: `https://${FLOATING}:6443`, taints: [TAINT], inputs, env }, ssh };
+  return { inputs, credentials: env, ssh };
 }
 
-/** Returns all that the machine has printed, once its user data has run. */
-async function boots(machine: string): Promise<string> {
+/** Waits until the next machine's user data has run. */
+async function nextGuest(other = "none") {
   const domain = await patiently(async () => {
-    const name = (await virsh("list", "--name")).split("\n").find((each) => each.startsWith(`${machine}.`));
+    const name = (await virsh("list", "--name")).split("\n").find((each) => each && !each.startsWith(`${other}.`));
     expect(name).toBeDefined();
     return name;
   });
+  const [machine] = domain.split(".");
   const printed = await recordConsole(domain);
   await patiently(() => expect(printed()).toMatch(/Cloud-init v\. \S+ finished/));
   expect(printed()).not.toContain("Failed to run module");
   report(`${machine} has booted`);
-  return printed();
+  // A bootstrap token, and a certificate key that kubeadm would print after its flag.
+  expect.soft(printed()).not.toMatch(/\b[a-z0-9]{6}\.[a-z0-9]{16}\b|--certificate-key [\da-f]{64}/);
+  return { machine, printed: printed() };
 }
 
 /** What must hold of any member, however it was made. */
@@ -78,72 +82,62 @@ async function checkMember(api: Api, machine: string, address: string): Promise<
   report(`${machine} is ready`);
 }
 
-/** Has the first machine make a cluster, and waits until that is ready. */
-async function createCluster() {
-  const { pool, ssh } = await startSite();
-  const members = await openMembers(pool);
-  const secrets = new RegExp(`${members.secrets.token.split(".")[1]}|${members.secrets.certificate_key}`);
-  await members.apply([FIRST]);
-  const printed = await boots(FIRST);
-  expect(printed).toContain("Your Kubernetes control-plane has initialized successfully");
-  expect.soft(printed).not.toMatch(secrets);
-
-  const api = await connect({ kind: "file", path: await patiently(members.claim) });
-  // A guest's clock may be behind the one that dated the administrator's certificate.
-  await patiently(() => api.get("/api/v1/nodes"));
-  report("the token has given the CA");
-  // conda-forge has no CoreDNS.
-  await api.delete("/apis/apps/v1/namespaces/kube-system/deployments/coredns");
-  await installNetworkPlugin({ api });
-  await checkMember(api, FIRST, ADDRESSES[0]);
-  return { api, ssh, members, secrets };
-}
-
-async function stopFirstApiServer(api: Api): Promise<void> {
-  const metadata = { annotations: { [STOP_API_SERVER_ANNOTATION]: "true" } };
-  await patiently(() => api.patch(`/api/v1/nodes/${FIRST}`, "merge", { metadata }));
-  const probe = () => execa({ reject: false })`curl --insecure --max-time 30 https://${ADDRESSES[0]}:6443/readyz`;
-  // curl's code for a refused connection.
-  await patiently(async () => expect((await probe()).exitCode).toBe(7));
-  report(`${FIRST} has stopped its API server`);
-}
-
 // The checks are soft, so that one long run shows all that is wrong.
-test("a guest makes a cluster, and gives up the endpoint when it is asked to stop its API server", async () => {
-  const { api, ssh, members } = await createCluster();
+test("repool creates a cluster on a guest, and then replaces that guest with its records inside", async () => {
+  const { inputs, credentials, ssh } = await startSite();
+  const [origin, checkout, home] = [createRepo(undefined, "--bare"), createRepo(), scratchDirectory()];
+  const push = (more: object) => {
+    const kubeadm = { endpoint: `https://${FLOATING}:6443`, certificatesSecret: "pki" };
+    const commit = checkout.commit({
+      "cluster.yaml": manifest("Cluster", "lab", { kubernetesVersion: KUBERNETES_VERSION, join: { kubeadm } }),
+      "control.yaml": manifest("NodePool", "control", {
+        ...{ cluster: "lab", role: "ControlPlane", count: 1, template: { path: "qemu/pool" }, taints: [TAINT] },
+        inputs: { ...inputs, ...more },
+        env: Object.keys(credentials).map((name) => ({ name, secret: { name: "hosts", key: name } })),
+        rollout: { soak: "0s", minReady: "0s", loadBalancerDelay: "0s", joinTimeout: "40m" },
+      }),
+    });
+    checkout.git("push", origin.path, "main");
+    return commit;
+  };
+  const ready = (configCommit: string) =>
+    patiently(() => {
+      const status = parse(origin.show(STATUS_BRANCH, "clusters/lab/pools/control.yaml"));
+      expect(status).toMatchObject({ phase: "Ready", configCommit });
+    });
+  const [secrets, kubeconfig] = [join(home, "secrets.yaml"), join(home, "kubeconfig")];
+  writeFileSync(secrets, stringify({ kind: "Secret", metadata: { name: "hosts" }, stringData: credentials }));
+  const env = { ...(await testPrograms()).env, ...OFFERS, HOME: home, KUBECONFIG: kubeconfig };
+  const repool = (...args: string[]) => showLog(startRepool([...args, "--repo", origin.path], env));
+
+  const built = push({});
+  const creating = repool("create", "lab", "--secrets", secrets, "--write-kubeconfig", kubeconfig);
+  const first = await nextGuest();
+  expect(first.printed).toContain("Your Kubernetes control-plane has initialized successfully");
+  expect((await creating.ended).code).toBe(0);
+  const api = await connect({ kind: "file", path: kubeconfig });
+  // conda-forge has no CoreDNS.
+  await patiently(() => api.delete("/apis/apps/v1/namespaces/kube-system/deployments/coredns"));
+  await installNetworkPlugin({ api });
+  await checkMember(api, first.machine, ADDRESSES[0]);
   const { data } = await patiently(() => api.get<V1ConfigMap>(`${SYSTEM}/configmaps/kubeadm-config`));
   expect.soft(parse(data?.ClusterConfiguration)).toMatchObject({
     ...{ clusterName: "lab", controlPlaneEndpoint: `${FLOATING}:6443`, kubernetesVersion: `v${KUBERNETES_VERSION}` },
     networking: { podSubnet: "10.244.0.0/16" },
     apiServer: { certSANs: ["api.example.com", FLOATING] },
   });
-  const [id] = members.secrets.token.split(".");
-  const token = await patiently(() => api.get<V1Secret>(`${SYSTEM}/secrets/bootstrap-token-${id}`));
-  const lifeMs = Date.parse(atob(token.data?.expiration)) - Date.parse(String(token.metadata?.creationTimestamp));
-  expect.soft(Math.round(lifeMs / 3_600_000)).toBe(2);
-  // The first machine is left as it is, though the CA is now known.
-  expect.soft(await members.apply([FIRST])).toContain("0 added, 0 changed, 0 destroyed");
+  const rules = await ssh(ADDRESSES[0], "sudo iptables -t raw -S PREROUTING");
+  expect.soft(rules).toContain("-d 169.254.169.254/32 -p tcp -m tcp --dport 80 -j DROP");
 
-  await stopFirstApiServer(api);
-  const facts = await ssh(ADDRESSES[0], "ip -4 address; sudo iptables -t raw -S PREROUTING; ls /etc/kubernetes");
-  expect.soft(facts).not.toContain(FLOATING);
-  expect.soft(facts).toContain("-d 169.254.169.254/32 -p tcp -m tcp --dport 80 -j DROP");
-  expect.soft(facts).toContain("kube-apiserver.yaml");
-
-  await members.apply([]);
-  expect.soft(await holdings()).toEqual({ domains: [], volumes: ["installed.qcow2"] });
-});
-
-test("a second guest joins, and takes the endpoint over", async () => {
-  const { api, ssh, members, secrets } = await createCluster();
-  await members.apply([FIRST, SECOND]);
-  const printed = await boots(SECOND);
-  expect(printed).toContain("a new control plane instance was created");
-  expect.soft(printed).not.toMatch(secrets);
-  await checkMember(api, SECOND, ADDRESSES[1]);
-  await patiently(async () => expect((await readApiServers(api)).addresses.toSorted()).toEqual(ADDRESSES));
-
-  await stopFirstApiServer(api);
-  await patiently(async () => expect((await readApiServers(api)).addresses).toEqual([ADDRESSES[1]]));
+  // An emulated API server can take many seconds to answer.
+  repool("run", "--lease-duration", "2m", "--log-format", "text");
+  await ready(built);
+  const changed = push({ kubelet_args: { "max-pods": "50" } });
+  const second = await nextGuest(first.machine);
+  expect(second.printed).toContain("a new control plane instance was created");
+  await checkMember(api, second.machine, ADDRESSES[1]);
+  await ready(changed);
+  expect.soft((await readApiServers(api)).addresses).toEqual([ADDRESSES[1]]);
   expect.soft(await ssh(ADDRESSES[1], "ip -4 address")).toContain(FLOATING);
+  expect.soft((await holdings()).domains).toHaveLength(1);
 });

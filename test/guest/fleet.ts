@@ -5,13 +5,26 @@ import { NAMESPACE, STATUS_BRANCH } from "../../controller/api/names.ts";
 import type { RealCluster } from "../real/cloud/cluster.ts";
 import { manifest } from "../support/fleet.ts";
 import { createRepo, scratchDirectory } from "../support/git.ts";
-import { OFFERS, startRepool } from "../support/repool.ts";
+import { OFFERS, type Running, startRepool } from "../support/repool.ts";
 
 const STATUS_FILE = "clusters/lab/pools/web.yaml";
 
 /** The limit only stops a hang. */
 export function patiently<T>(check: () => T | Promise<T>): Promise<T> {
   return vi.waitFor(check, { timeout: 2_400_000, interval: 3000 });
+}
+
+/** A test takes minutes, so it shows how repool is getting on. The process ends with the test. */
+export function showLog(running: Running): Running {
+  onTestFinished(async () => void (await running.stop()));
+  let shown = 0;
+  const progress = setInterval(() => {
+    const lines = running.output.stderr.slice(shown, running.output.stderr.lastIndexOf("\n") + 1);
+    shown += lines.length;
+    process.stderr.write(lines);
+  }, 1000);
+  onTestFinished(() => clearInterval(progress));
+  return running;
 }
 
 /** A config repo with one pool of qemu/pool, lab/web, and the built controller that follows it. */
@@ -33,15 +46,7 @@ export async function startFleet({ api, env }: RealCluster, credentials: Record<
     XDG_STATE_HOME: scratchDirectory(),
     ...env,
   });
-  onTestFinished(async () => void (await controller.stop()));
-  let shown = 0;
-  // The test takes minutes, so it shows how the pool is getting on.
-  const progress = setInterval(() => {
-    const lines = controller.output.stderr.slice(shown, controller.output.stderr.lastIndexOf("\n") + 1);
-    shown += lines.length;
-    process.stderr.write(lines);
-  }, 1000);
-  onTestFinished(() => clearInterval(progress));
+  showLog(controller);
   const pool = {
     cluster: "lab",
     count: 1,

@@ -38,6 +38,7 @@ export class Machine {
   /** Of its kubeadm and its kubelet. That of its API server is kubeadm's to choose. */
   readonly #version: string;
   readonly #kubeadm: string;
+  #isApiServerStopped = false;
   readonly #site: Site;
   readonly #processes = new Set<ResultPromise>();
   readonly #pods = new Map<string, ResultPromise>();
@@ -166,6 +167,7 @@ export class Machine {
   }
 
   stopApiServer(): void {
+    this.#isApiServerStopped = true;
     this.#pods.get("kube-apiserver")?.kill("SIGTERM");
   }
 
@@ -212,7 +214,11 @@ export class Machine {
     const program = isEtcd ? process.env.REPOOL_TEST_ETCD || this.#site.toolbox.path("etcd") : this.#apiServerIn(image);
     // On one device, a connection seems to come from the address that it goes to.
     const own = isEtcd ? "--experimental-peer-skip-client-san-verification" : `--bind-address=${this.address}`;
-    this.#pods.set(pod, this.#run(program, [...args, own], pod));
+    const child = this.#run(program, [...args, own], pod);
+    this.#pods.set(pod, child);
+    // An API server gives up while its etcd is still a learner, and a kubelet would start it again.
+    const restart = () => this.isOn && !this.#isApiServerStopped && this.#startPod(pod);
+    if (!isEtcd) child.catch(() => sleep(1000).then(restart));
   }
 
   #apiServerIn(image: string): string {

@@ -12,6 +12,9 @@ terraform {
 locals {
   hosts = [for host in var.hosts : merge(host, { target = "${host.user}@${host.address}:${host.port}" })]
 
+  # Without DHCP, a machine would have none.
+  nameservers = length(var.nameservers) > 0 ? var.nameservers : compact([var.gateway])
+
   machines = {
     # Ordinals, unlike slots, put a new machine on the host of the one that it replaces.
     for machine, ordinal in var.repool.ordinals : machine => {
@@ -36,7 +39,7 @@ locals {
             { match = { macaddress = machine.mac }, set-name = "eth0", dhcp4 = machine.address == null },
             machine.address == null ? {} : { addresses = ["${machine.address}/${split("/", var.cidr)[1]}"] },
             var.gateway == null ? {} : { routes = [{ to = "0.0.0.0/0", via = var.gateway }] },
-            length(var.nameservers) == 0 ? {} : { nameservers = { addresses = var.nameservers } },
+            length(local.nameservers) == 0 ? {} : { nameservers = { addresses = local.nameservers } },
           )
         }
       }),
