@@ -98,7 +98,8 @@ export function startClients(cluster: Cluster) {
     reconnect();
   }
 
-  const [outside, inside] = [0, 1].map((): Tally => ({ requests: 0, failures: [], retries: [], longestPauseMs: 0 }));
+  const newTally = (): Tally => ({ requests: 0, failures: [], retries: [], longestPauseMs: 0 });
+  const [outside, inside] = [newTally(), newTally()];
   const done = cluster.serviceAddresses().then((first) => {
     endpoints = first;
     const workers = Array.from({ length: CLIENTS_EACH_WAY }, () => [

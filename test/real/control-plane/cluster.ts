@@ -121,7 +121,7 @@ export async function startCloud() {
   async function members() {
     const { stdout } = await etcdctl("member", "list");
     return stdout.split("\n").map((line) => {
-      const [id, , name, , , isLearner] = line.split(", ");
+      const [id = "", , name = "", , , isLearner] = line.split(", ");
       return { id, name, isLearner: isLearner === "true" };
     });
   }
