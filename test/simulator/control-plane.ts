@@ -188,6 +188,9 @@ export const CONTROL_PLANE_MUTANTS: Mutant[] = [
     file: "policy/control-plane/tasks.ts",
     find: "if (fence) return fence;",
     replace: "",
-    scenario: { ...rollingControlPlane({}, { at: BUILT_AT + 10, do: "ask", request: "abort", pool: "web" }), seed: 7 },
+    scenario: {
+      ...rollingControlPlane({ count: 1 }, { at: BUILT_AT + 6, do: "ask", request: "abort", pool: "web" }),
+      seed: 9,
+    },
   },
 ];

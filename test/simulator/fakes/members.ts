@@ -52,8 +52,10 @@ export class Members {
     this.#world = world;
     world.events.on("editNode", (_, { name, annotations }) => {
       const member = this.named(name);
-      if (member?.heeds && STOP_API_SERVER_ANNOTATION in annotations)
-        world.timeline.after(3000, () => this.stopApiServer(name));
+      if (!member || !(STOP_API_SERVER_ANNOTATION in annotations)) return;
+      if (this.onlyReaches && !this.isEndpointReady())
+        world.fail("promise 12", `the API server on ${name} is to stop, and the endpoint leads to no other`);
+      if (member.heeds) world.timeline.after(3000, () => this.stopApiServer(name));
     });
   }
 
@@ -99,8 +101,6 @@ export class Members {
   stopApiServer(name: string): void {
     const member = this.named(name);
     if (!member || member.isApiServerStopped) return;
-    if (this.onlyReaches && !this.isEndpointReady())
-      this.#world.fail("promise 12", `the API server on ${name} is stopped while the endpoint leads to no other`);
     member.isApiServerStopped = true;
     this.#world.note(`the API server on ${name} stops`);
   }
