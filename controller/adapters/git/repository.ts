@@ -114,7 +114,7 @@ export function createRepository(remote: Remote, cache: ObjectCache): Repository
     { type, mode, path, oid }: GitTreeEntry,
     fetchObjects: FetchObjects,
   ): Promise<TreeEntry> {
-    if (type === "commit") return { kind: "submodule", path };
+    if (type === "commit") return { kind: "submodule", path, commit: oid };
     if (mode === SYMLINK_MODE)
       return { kind: "symlink", path, target: new TextDecoder().decode(await readBlob(objects, oid)) };
     return { kind: "file", path, executable: mode === EXECUTABLE_MODE, id: oid, read: reader(path, oid, fetchObjects) };

@@ -123,7 +123,7 @@ export class Checkout implements Repository {
   }
 
   async #describe({ mode, oid, path }: Leaf, alike: readonly Leaf[]): Promise<TreeEntry> {
-    if (mode === SUBMODULE_MODE) return { kind: "submodule", path };
+    if (mode === SUBMODULE_MODE) return { kind: "submodule", path, commit: oid };
     const read = (): Promise<Uint8Array> => this.#readBlob(oid, alike);
     if (mode === SYMLINK_MODE) return { kind: "symlink", path, target: new TextDecoder().decode(await read()) };
     return { kind: "file", path, executable: mode === EXECUTABLE_MODE, read };
