@@ -6,6 +6,7 @@ import { type Api, connect } from "../../adapters/kubernetes/client/api.ts";
 import { connectCluster } from "../../adapters/kubernetes/cluster.ts";
 import { systemClock as clock } from "../../adapters/os/clock.ts";
 import type { Desired } from "../../api/config/desired.ts";
+import { endpointOf } from "../../api/config/endpoint.ts";
 import type { ClusterSpec, NodePoolSpec, PrometheusSpec } from "../../api/config/spec.generated.ts";
 import type { Cluster } from "../../api/ports/cluster.ts";
 import type { StatusTip } from "../../api/ports/git.ts";
@@ -133,9 +134,9 @@ export async function checkCluster(name: string, spec: ClusterSpec, doctorContex
     await diagnoses.check(name, "prometheus", () => checkQueries(prometheus, reached.cluster, doctorContext));
   }
 
-  const { endpoint, certificatesSecret } = spec.join?.kubeadm ?? {};
+  const certificatesSecret = spec.join?.kubeadm.certificatesSecret;
   if (reached && certificatesSecret) {
-    const access = { endpoint: endpoint?.replace(/\/$/, ""), certificatesSecret };
+    const access = { endpoint: endpointOf(spec), certificatesSecret };
     await diagnoses.check(name, "etcd", () => checkControlPlane(reached.cluster, access, doctorContext.settings));
   }
 

@@ -1,3 +1,4 @@
+import { endpointOf } from "../../api/config/endpoint.ts";
 import { waiting } from "../../api/record/conditions.ts";
 import { canServeAgain, engineMachines, type Generation, isDesired } from "../../api/record/generation.ts";
 import { sortedOutputs } from "../../api/record/outputs.ts";
@@ -7,7 +8,7 @@ import { withPhase } from "../../api/record/unit.ts";
 import type { Instant } from "../../base/time.ts";
 import { boundsFor, withMachinesAdded } from "../capacity/size.ts";
 import { addingTarget, newGeneration, withAcceptedSpec } from "../lifecycle/generation.ts";
-import { withFailuresReset } from "../lifecycle/intake.ts";
+import { retried } from "../lifecycle/intake.ts";
 import type { NextTask } from "../lifecycle/operations.ts";
 import { tooManyRecoveries } from "../lifecycle/recovery.ts";
 import { currentOutputs, noteStackChanges } from "../outputs/stack-outputs.ts";
@@ -35,7 +36,7 @@ function isUnwanted(pool: Pool, generation: Generation): boolean {
   const [unit] = generation.units;
   if (record.lifecycle !== "Listed" || !unit) return true;
   if (unit.since >= context.syncedSince) return false;
-  const endpoint = context.cluster?.join?.kubeadm.endpoint?.replace(/\/$/, "") ?? generation.join?.endpoint;
+  const endpoint = endpointOf(context.cluster) ?? generation.join?.endpoint;
   const isStale = !isDesired(generation, accepted) || endpoint !== generation.join?.endpoint;
   return isStale || unit.phase !== "Provisioned" || unit.since + timingMs(pool, "joinTimeout") <= context.syncedSince;
 }
@@ -112,7 +113,7 @@ export const FIRST_MACHINE: Strategy = {
 /** Running the command again is its `repool retry`, which could not reach the local API server. */
 export function retriedOncePerRun<R extends AnyRecord>(record: R, { creation, syncedSince, now }: Context): R {
   if (!creation || (record.resumedAt ?? 0) >= syncedSince) return record;
-  return { ...withFailuresReset(record, now), leaks: [], strays: undefined, resumedAt: now };
+  return { ...retried(record, now), resumedAt: now };
 }
 
 /** As the new cluster is to have it. The token there is kubeadm's own, and is removed. */

@@ -1,3 +1,4 @@
+import { endpointOf } from "../../api/config/endpoint.ts";
 import { MARKS_ANNOTATION, POOL_LABEL } from "../../api/names.ts";
 import type { Member } from "../../api/ports/control-plane.ts";
 import { type Condition, info, waiting, waitsIn } from "../../api/record/conditions.ts";
@@ -32,9 +33,12 @@ const OBSERVED: readonly Reason[] = [
 ];
 
 export function noteAccess({ record, context }: Pool): PoolResult<"controlPlane"> {
-  const { endpoint, certificatesSecret } = context.cluster?.join?.kubeadm ?? {};
+  const [endpoint, certificatesSecret] = [
+    endpointOf(context.cluster),
+    context.cluster?.join?.kubeadm.certificatesSecret,
+  ];
   if (!certificatesSecret) return {};
-  const access = { ...(endpoint && { endpoint: endpoint.replace(/\/$/, "") }), certificatesSecret };
+  const access = { ...(endpoint && { endpoint }), certificatesSecret };
   return { changes: { controlPlane: { memberNames: {}, departures: {}, ...record.controlPlane, access } } };
 }
 

@@ -1,4 +1,5 @@
 import type { Accepted } from "../../api/config/desired.ts";
+import { endpointOf } from "../../api/config/endpoint.ts";
 import { JOIN_VARIABLE } from "../../api/names.ts";
 import type { AnyGeneration, Generation, Join, StackGeneration, StackOutputs } from "../../api/record/generation.ts";
 import { generationPrefix } from "../../api/record/keys.ts";
@@ -26,7 +27,7 @@ function newJoin({ accepted, context }: Scope): Join | null {
   if (!join || !accepted.template.contract.variables.some(({ name }) => name === JOIN_VARIABLE)) return null;
   const token = `${randomText(context, TOKEN_SYMBOLS, 6)}.${randomText(context, TOKEN_SYMBOLS, 16)}`;
   const key = accepted.spec.role === "ControlPlane" && { certificateKey: randomText(context, "0123456789abcdef", 64) };
-  const endpoint = join.kubeadm.endpoint?.replace(/\/$/, "");
+  const endpoint = endpointOf({ join });
   return { ...(endpoint && { endpoint }), token, ...key, expiresAt: null, issued: false };
 }
 

@@ -44,6 +44,11 @@ export function withFailuresReset<R extends AnyRecord>(record: R, now: Instant):
   return { ...shared, generations, rejectedChange: null };
 }
 
+/** A person who asks for another try has also seen what may have leaked. */
+export function retried<R extends AnyRecord>(record: R, now: Instant): R {
+  return { ...withFailuresReset(record, now), leaks: [], strays: undefined };
+}
+
 /** Whether the new manifest still asks for the very change that was given up, and fixes nothing of it. */
 function keepsRejection(reason: Reason, before: Accepted, after: Accepted): boolean {
   const same = (part: (spec: AcceptedSpec) => unknown): boolean =>
