@@ -1,3 +1,13 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+
+/** For any file that a person saved: UTF-8, or UTF-16 if a byte order mark says so. It is the Encoding Standard's "decode". */
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
+}
+
+/** Why a text with a NUL in it is refused. It follows the name of a file. */
+export const HAS_NUL = "has NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8";
+
 /** Whatever could move a cursor or reverse the text's direction. */
 export const CONTROLS = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 

@@ -29,7 +29,7 @@ test("any inputs survive any way of saving them", async () => {
     manifest.spec.inputs = { value };
     const text = json ? JSON.stringify(manifest, null, 2) : stringify(manifest);
     fc.pre(!text.includes("\uFFFD"));
-    const bytes = Buffer.from(mark + text.replaceAll("\n", newline), encoding);
+    const bytes = Buffer.from((encoding === "utf8" ? mark : "\uFEFF") + text.replaceAll("\n", newline), encoding);
     const { spec } = await read({ [json ? "web.json" : "web.yaml"]: bytes });
     expect(JSON.stringify(spec.inputs)).toBe(JSON.stringify({ value }));
   });

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import type { KeyRing } from "../../api/ports/backup.ts";
 import type { Log, Redactor } from "../../api/ports/log.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
+import { decodeText } from "../../base/text.ts";
 import { generateKey, keysIn } from "./age.ts";
 
 export type KeyPlaces = {
@@ -23,7 +24,7 @@ export function keyFile(file: string, required = false): KeyRing {
   return {
     where: file,
     async read(): Promise<string[]> {
-      const text = await readFile(file, "utf8").catch(({ code }: NodeJS.ErrnoException) => {
+      const text = await readFile(file).then(decodeText, ({ code }: NodeJS.ErrnoException) => {
         if (!required && (code === "ENOENT" || code === "ENOTDIR")) return "";
         throw new Failure("BackupUnreadable", `the backup key file ${file} cannot be read (${code})`);
       });

@@ -2,6 +2,7 @@ import { readFile, realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Grants } from "../../api/ports/grants.ts";
 import { Failure } from "../../base/failure.ts";
+import { decodeText } from "../../base/text.ts";
 import { isInside } from "./directory.ts";
 import type { Environment } from "./process.ts";
 
@@ -56,7 +57,7 @@ export function createGrants({ environment, variables, paths, withheld }: GrantO
       if (!file.isFile() || file.size > LARGEST_FILE_BYTES)
         refuse(`env reads ${path}, which is not a file small enough for a variable`);
       // Editors and `echo` end a token's file with a line break that is no part of the token.
-      return (await readFile(real, "utf8").catch(unreadable)).replace(/\r?\n$/, "");
+      return (await readFile(real).then(decodeText, unreadable)).replace(/\r?\n$/, "");
     },
   };
 }

@@ -3,15 +3,17 @@ import { parseAllDocuments } from "yaml";
 import type { SecretContent } from "../../adapters/kubernetes/actions/new-cluster.ts";
 import { NAMESPACE } from "../../api/names.ts";
 import { Failure } from "../../base/failure.ts";
+import { decodeText, HAS_NUL } from "../../base/text.ts";
 
 type Manifest = Omit<SecretContent, "name"> & { kind?: unknown; metadata?: { name?: unknown; namespace?: unknown } };
 
 /** No message quotes the file, as the parser's and the API server's would. */
 export async function readSecretsFile(file: string): Promise<SecretContent[]> {
   const refusal = (what: string): Failure => new Failure("CredentialUnavailable", `${file} ${what}`);
-  const text = await readFile(file, "utf8").catch(({ code }: NodeJS.ErrnoException) => {
+  const text = await readFile(file).then(decodeText, ({ code }: NodeJS.ErrnoException) => {
     throw refusal(`cannot be read (${code})`);
   });
+  if (text.includes("\0")) throw refusal(HAS_NUL);
   // Every value stays text, so that a key such as 0123 or 1e10 reaches the cloud as it was typed.
   const secrets = parseAllDocuments(text, { schema: "failsafe", logLevel: "error" }).flatMap((document) => {
     const [error] = document.errors;

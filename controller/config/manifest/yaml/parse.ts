@@ -1,5 +1,6 @@
 import { Composer, type CST, Lexer, LineCounter, Parser, type YAMLError } from "yaml";
 import type { Position, Problem } from "../../../api/config/manifest.ts";
+import { HAS_NUL } from "../../../base/text.ts";
 import { problemAt, startOf } from "../problem.ts";
 import { LimitExceeded, MAX_DEPTH, MAX_FILE_KIB, MAX_TOKENS, TOO_DEEP } from "./limits.ts";
 import { resolveDocument, type YamlFile } from "./resolve.ts";
@@ -43,7 +44,7 @@ function locator(file: string, text: string): YamlFile["positionOf"] {
 
 function findDamage(text: string, { positionOf }: YamlFile): Problem[] {
   const nul = text.indexOf("\0");
-  if (nul >= 0) return [problemAt(positionOf(nul), "the file has NUL bytes or mixes encodings; save it as UTF-8")];
+  if (nul >= 0) return [problemAt(positionOf(nul), `the file ${HAS_NUL}`)];
   const markers = [...text.matchAll(/^(?:<{7}|>{7}|\|{7})(?= |$)|^={7}$/gm)];
   return markers
     .filter(([marker], index) => index === 0 || marker.startsWith("<"))
