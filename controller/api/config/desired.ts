@@ -2,6 +2,7 @@ import type { FailureCode } from "../../base/failure.ts";
 import type { ClusterManifest, PoolManifest, Problem } from "./manifest.ts";
 import type { Connection, NodePoolSpec, SharedStackSpec } from "./spec.generated.ts";
 import type { CommitId, Hash, Module, TemplatePin } from "./template.ts";
+import type { Unread } from "./unread.ts";
 
 export type ConfigSource = {
   repository: string;
@@ -41,6 +42,7 @@ export type Desired = {
   clusters: ClusterManifest[];
   pools: DesiredPool[];
   unattributed: Problem[];
+  unread?: Unread[];
   /**
    * With a hold, this shows the last trusted commit, or nothing. It may be older than the pools, so none follows it.
    */
@@ -56,6 +58,8 @@ export type Accepted = {
   /** The commit is the one at which the spec or its template last changed. */
   source: ConfigSource;
   file: string;
+  /** The marks of what was not read in the config repo when this manifest was last seen there. */
+  unread?: string[];
   template: TemplatePin;
   /** One for each version of the algorithm, newest first, so that a generation is compared under its own version. */
   fingerprints: [Hash, ...Hash[]];

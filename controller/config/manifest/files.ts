@@ -1,9 +1,12 @@
 import type { Tree, TreeEntry } from "../../api/config/files.ts";
+import type { Skipped } from "./unread.ts";
 
 export type ManifestFile = TreeEntry & { kind: "file" };
 
-/** A place that could hold manifests but cannot be read. */
+/** A path that was asked for, and leads nowhere. */
 export type Obstacle = { path: string; message: string };
+
+type Found = { files: ManifestFile[]; obstacles: Obstacle[]; skipped: Skipped[] };
 
 type Destination =
   | TreeEntry
@@ -11,16 +14,14 @@ type Destination =
   | { kind: "nowhere"; because: "leaves the repository" | "does not exist" | "is a loop of symlinks" };
 
 const MANIFEST_NAME = /\.(ya?ml|json)$/i;
-/** A link that leads nowhere might have been a directory of manifests, unless its name says otherwise. */
-const OTHER_FILE_NAME =
-  /(\.(md|rst|txt|tf|tofu|tfvars|hcl|tftpl|tpl|sh|py|js|ts|toml|ini|conf|cfg|env|envrc|lock|log|pem|crt|key|pub|png|jpg|svg|pdf)|(^|\/)(LICENSE|README|Makefile|Dockerfile))$/i;
 const MAX_LINKS = 40;
 
 /** The YAML and JSON files at or under the paths, each once however many symlinks lead to it. */
-export function findFiles(tree: Tree, paths: readonly string[]): { files: ManifestFile[]; obstacles: Obstacle[] } {
+export function findFiles(tree: Tree, paths: readonly string[]): Found {
   const children = childrenByDirectory(tree);
   const files = new Map<string, ManifestFile>();
   const obstacles: Obstacle[] = [];
+  const skipped: Skipped[] = [];
   const visited = new Set<string>();
 
   /** Part by part, as a file system does: `link/..` is the parent of the link's target. */
@@ -50,20 +51,21 @@ export function findFiles(tree: Tree, paths: readonly string[]): { files: Manife
   for (const path of queue) {
     const found = follow(path);
     if (found.kind === "nowhere") {
-      const subject = tree.get(path)?.kind === "symlink" ? "the target of this symlink" : "this path";
-      if (!OTHER_FILE_NAME.test(path)) obstacles.push({ path, message: `${subject} ${found.because}` });
+      if (tree.get(path)?.kind === "symlink")
+        skipped.push({ path, why: `the target of this symlink ${found.because}` });
+      else obstacles.push({ path, message: `this path ${found.because}` });
+    } else if (found.kind === "submodule") {
+      // A symlink that turns to a submodule is news, even if the submodule is not.
+      const why = tree.get(path)?.kind === "symlink" ? "this symlink leads into a submodule" : "it is a submodule";
+      skipped.push({ path, why, version: found.commit });
     } else if (found.kind === "file") {
       if (MANIFEST_NAME.test(path) || MANIFEST_NAME.test(found.path)) files.set(found.path, found);
     } else if (!visited.has(found.path)) {
       visited.add(found.path);
       for (const child of children.get(found.path) ?? []) queue.push(child);
-      if (found.kind === "submodule") {
-        const message = "a submodule could hold manifests, but is not read; keep manifests under a --path without one";
-        obstacles.push({ path: found.path, message });
-      }
     }
   }
-  return { files: [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1)), obstacles };
+  return { files: [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1)), obstacles, skipped };
 }
 
 /** The root is the empty path. */

@@ -43,12 +43,27 @@ export function nestedIn(value: Value): Value[] {
 
 /** For text that does not parse. A mere mention, such as a `repool.dev/pool` selector in a Helm chart, is not enough. */
 export function mayHoldOurs(broken: string): boolean {
-  const text = broken.replaceAll("\0", "").replaceAll("\\/", "/");
+  const text = legible(broken);
   return mentionsOurVersion(text) || text.split(/^---/m).some(hasOurHeading);
 }
 
+/** Whether more than a kind speaks for the text being ours. */
+export function namesOurVersion(whole: string): boolean {
+  const text = legible(whole);
+  return mentionsOurVersion(text) || versionsIn(text).some((each) => resemblesOurGroup(each) || isFewEditsAway(each));
+}
+
+/** Without the NULs of UTF-16 that was taken for UTF-8, and the escapes that JSON allows for slashes. */
+function legible(text: string): string {
+  return text.replaceAll("\0", "").replaceAll("\\/", "/");
+}
+
+function versionsIn(text: string): string[] {
+  return captures(text, /\bapiVersion["']?[ \t]{0,9}:[ \t"']{0,20}([\w./-]{1,99})/gi);
+}
+
 function hasOurHeading(text: string): boolean {
-  const versions = captures(text, /\bapiVersion["']?[ \t]{0,9}:[ \t"']{0,20}([\w./-]{1,99})/gi);
+  const versions = versionsIn(text);
   if (versions.some(resemblesOurGroup)) return true;
   const kinds = captures(text, /^kind[ \t]{0,9}:[ \t"']{0,20}(\w{1,99})/gim);
   const others = versions.filter((version) => namesGroup(version) && !isFewEditsAway(version));
@@ -74,6 +89,7 @@ function isFewEditsAway(apiVersion: string): boolean {
   return distance(apiVersion, API_VERSION) <= 3;
 }
 
+/** What follows the slash may be a template's, as in `karpenter.sh/{{ .Values.version }}`. */
 function namesGroup(apiVersion: string): boolean {
-  return /^[\w.-]+\/\w/.test(apiVersion);
+  return /^[\w.-]+\//.test(apiVersion);
 }

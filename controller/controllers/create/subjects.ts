@@ -19,7 +19,7 @@ export function desiredForCreation(desired: Desired, name: string, goal: Creatio
 
   // Its connection leads nowhere yet, and nothing runs that a window could protect.
   const clusters = [{ ...cluster, spec: { ...cluster.spec, connection: undefined, windows: [] } }];
-  if (goal === "destroy") return { ...desired, clusters, pools: [], unattributed: [] };
+  if (goal === "destroy") return { ...desired, clusters, pools: [], unattributed: [], unread: [] };
   const pool = own.find((each) => each.kind === "valid" && each.spec.role === "ControlPlane");
   if (pool?.kind !== "valid") throw refusal(`the Cluster "${name}" has no NodePool with role: ControlPlane`);
   if (pool.spec.replaces)
