@@ -12,7 +12,7 @@ import { readValuesFile } from "../../controller/cli/values-file.ts";
 import { allProblems, readManifests } from "../../controller/config/manifest/read.ts";
 import { resolveSpec } from "../../controller/config/template/accept.ts";
 import { createSync } from "../../controller/controllers/source/sync.ts";
-import { scratchDirectory } from "../support/git.ts";
+import { scratchDirectory, writeFiles } from "../support/git.ts";
 import { startRepool } from "../support/repool.ts";
 import { objectsIn } from "./account.ts";
 
@@ -113,6 +113,26 @@ describe("repool init", () => {
       expect(readFileSync(join(directory, ".gitlab-ci.yml"), "utf8")).toContain("repool validate");
     },
   );
+
+  test.each([
+    [{}, "renovate.json5"],
+    [{ "package.json": '{ "name": "a" }' }, "renovate.json5"],
+    [{ "package.json": '{ "renovate": {} }' }, "repool-renovate.json5"],
+    [{ "renovate.json5": "{}" }, "repool-renovate.json5"],
+    [{ ".github/renovate.json": "{}" }, "repool-renovate.json5"],
+    [{ ".renovaterc": "{}" }, "repool-renovate.json5"],
+  ])("beside %j, writes Renovate's settings to %s, once", async (files, written) => {
+    const directory = scratchDirectory();
+    writeFiles(directory, files);
+    const log = vi.spyOn(console, "log").mockReturnValue();
+    for (let runs = 0; runs < 2; runs++) await init(directory, { template: "aws/pool", cluster: "prod", ci: "none" });
+    const said = log.mock.calls.join("\n");
+    log.mockRestore();
+    const added = [...(await readDirectoryTree(directory)).keys()].filter((path) => !(path in files));
+    expect(added.filter((path) => path.includes("renovate"))).toEqual([written]);
+    expect(said.includes('"local>OWNER/REPO:repool-renovate.json5"')).toBe(written !== "renovate.json5");
+    for (const [path, text] of Object.entries(files)) expect(readFileSync(join(directory, path), "utf8")).toBe(text);
+  });
 
   test("overwrites nothing, and then writes nothing", async () => {
     const directory = scratchDirectory();

@@ -5,6 +5,7 @@ import { API_VERSION, NAMESPACE } from "../../api/names.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
 import { printable } from "../../base/text.ts";
 import { VERSION } from "../release.ts";
+import { hasOwnRenovateSettings, RENOVATE_FILE, RENOVATE_PRESET } from "./renovate.ts";
 import { CI_FILES, STARTERS, type Starter } from "./starters.ts";
 
 type Options = { template: keyof typeof STARTERS; cluster: string; ci: keyof typeof CI_FILES | "none" };
@@ -71,13 +72,15 @@ secrets:
 ${offer}${join}`;
 }
 
-async function filesFor(options: Options, starter: Starter): Promise<Files> {
+async function filesFor(directory: string, options: Options, starter: Starter): Promise<Files> {
   const files: Files = { ...manifests(options, starter), [VALUES_FILE]: values(starter) };
   for (const path of SCHEMAS) files[path] = await shipped(path);
   if (options.ci !== "none") {
     const example = await shipped(`examples/ci/${options.ci}.yaml`);
     files[CI_FILES[options.ci]] = example.replace(/^# .*?\. (?=Set )/, "# ");
   }
+  const renovate = await shipped(`examples/${RENOVATE_FILE}`);
+  files[(await hasOwnRenovateSettings(directory, renovate)) ? RENOVATE_PRESET : RENOVATE_FILE] = renovate;
   return files;
 }
 
@@ -105,10 +108,8 @@ function nextSteps({ ci, template }: Options, starter: Starter): string[] {
 /** Writes a first config repo into the directory. It overwrites nothing. */
 export async function init(directory: string, options: Options): Promise<number> {
   const starter: Starter = STARTERS[options.template];
-  const files = Object.entries(await filesFor(options, starter)).map(([path, text]) => ({
-    path: join(directory, path),
-    text,
-  }));
+  const texts = await filesFor(directory, options, starter);
+  const files = Object.entries(texts).map(([path, text]) => ({ path: join(directory, path), text }));
   const missing: typeof files = [];
   const taken: string[] = [];
   for (const file of files) {
@@ -129,5 +130,7 @@ export async function init(directory: string, options: Options): Promise<number>
   if (missing.length === 0) console.log("Every file is there already.");
   const steps = nextSteps(options, starter).map((step, index) => `  ${index + 1}. ${step}`);
   console.log(`\nNext:\n${steps.join("\n")}`);
+  if (RENOVATE_PRESET in texts)
+    console.log(`\nYour Renovate settings were kept. Add "local>OWNER/REPO:${RENOVATE_PRESET}" to their "extends".`);
   return 0;
 }

@@ -16,6 +16,13 @@ const AWS_ENV = `env:
   - { name: AWS_SECRET_ACCESS_KEY, secret: { name: aws, key: secret } }`;
 const AWS_SECRET = { aws: ["id", "secret"] };
 
+/** No datasource can tell from an image's ID which images come after it, so a comment gives Renovate the search. */
+function amiSearch(depName: string, owner: [filter: string, value: string], name: string): string {
+  const filters = [{ Name: owner[0], Values: [owner[1]] }, { Name: "name", Values: [name] }, { region: "eu-west-1" }];
+  return `# CHANGE: the owner, name and region of the images that Renovate may offer
+  # repool-renovate: datasource=aws-machine-image depName=${depName} packageName=${JSON.stringify(filters)}`;
+}
+
 const AZURE_ENV = `env:
   - { name: ARM_TENANT_ID, secret: { name: azure, key: tenant } }
   - { name: ARM_CLIENT_ID, secret: { name: azure, key: id } }
@@ -43,6 +50,7 @@ export const STARTERS = {
 ${AWS_ENV}`,
     },
     pool: `inputs:
+  ${amiSearch("ubuntu", ["owner-id", "099720109477"], "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-amd64-server-*")}
   ami: ami-0123456789abcdef0 # CHANGE: Ubuntu 22.04 or later, in the stack's region
   kubernetes_version: 1.34.3 # CHANGE: no newer than the control plane
   instance_type: m7i.large
@@ -53,6 +61,7 @@ ${AWS_ENV}`,
     pool: `inputs:
   region: eu-west-1 # CHANGE
   eks_cluster: prod # CHANGE: its name in EKS
+  ${amiSearch("eks-node", ["owner-alias", "amazon"], "amazon-eks-node-al2023-x86_64-standard-1.34-v*")}
   ami: ami-0123456789abcdef0 # CHANGE: an EKS-optimized Amazon Linux 2023 image
   subnet_ids: [subnet-0123456789abcdef0] # CHANGE
   instance_profile: eks-nodes # CHANGE: one whose role may join the cluster, and is no managed group's
