@@ -7,6 +7,7 @@ import { readSetting } from "../../controller/adapters/git/transport/private-fil
 import { createGrants } from "../../controller/adapters/os/grants.ts";
 import { readSecretsFile } from "../../controller/cli/create/secrets-file.ts";
 import { readValuesFile } from "../../controller/cli/values-file.ts";
+import { declaredVariables } from "../../controller/config/template/hcl/declarations.ts";
 import { parseSettings } from "../../controller/config/template/settings.ts";
 import { scratchDirectory } from "../support/git.ts";
 
@@ -40,4 +41,9 @@ test("YAML in UTF-16 with no mark is refused, with the cause", async () => {
   expect(await readValuesFile(saved(utf16("a: b\n")), "1.2")).toEqual({ problem: expect.stringContaining(cause) });
   await expect(readSecretsFile(saved(utf16(SECRET)))).rejects.toThrow(cause);
   expect(() => parseSettings(utf16("unit: machine\n"))).toThrow(cause);
+});
+
+test("a template's configuration in UTF-16 is refused before the engine would refuse it", () => {
+  const files = [{ path: "main.tf", executable: false, content: utf16('\uFEFFvariable "image" {}') }];
+  expect(() => declaredVariables(files, "opentofu")).toThrow("main.tf has NUL bytes, as UTF-16 does");
 });
