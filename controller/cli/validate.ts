@@ -6,9 +6,11 @@ import { formatProblem, type ManifestSet, type Problem } from "../api/config/man
 import { API_VERSION } from "../api/names.ts";
 import { isStack } from "../api/record/keys.ts";
 import { messageOf } from "../base/failure.ts";
+import { listSome } from "../base/suggest.ts";
 import { counted } from "../base/words.ts";
 import { escapeInvisible } from "../config/manifest/problem.ts";
 import { allProblems, readManifests } from "../config/manifest/read.ts";
+import { formatUnread } from "../config/manifest/unread.ts";
 import { renderJson } from "../render/status/files.ts";
 
 type Summary = { clusters: number; pools: number; stacks: number; problems: Problem[] };
@@ -53,6 +55,7 @@ async function check(given: string[]): Promise<Summary> {
   const root = rootOf(given);
   const paths = given.map((path) => treePath(root, path));
   const set = await read(root, paths);
+  if (set.unread?.length) console.error(listSome(set.unread.map(formatUnread), "\n"));
   const stacks = set.pools.filter(({ name }) => isStack(name)).length;
   const summary = {
     clusters: set.clusters.length,

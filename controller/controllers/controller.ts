@@ -5,7 +5,9 @@ import type { AnyRecord } from "../api/record/record.ts";
 import { combined, type KStatus } from "../api/status.ts";
 import { backoffMs } from "../base/backoff.ts";
 import { messageOf, reasonOf } from "../base/failure.ts";
+import { listSome } from "../base/suggest.ts";
 import type { Instant } from "../base/time.ts";
+import { formatUnread } from "../config/manifest/unread.ts";
 import type { Note } from "../render/status/commits.ts";
 import { clusterNote, departureNotes, holdNote, homelessProblems, problemsNote } from "../render/status/notes.ts";
 import { Fleet } from "./cluster/fleet.ts";
@@ -260,6 +262,8 @@ export class Controller {
     if (source.commit !== before?.source.commit) {
       log.info("read the config repo", { commit: source.commit, clusters: clusters.length, pools: pools.length });
     }
+    const unread = (view?: Desired): string => listSome(view?.unread?.map(formatUnread) ?? [], "; ");
+    if (unread(desired) && unread(desired) !== unread(before)) log.info(unread(desired));
     const outages = pools.flatMap((pool) => {
       const lookup = pool.kind === "valid" ? pool.template : undefined;
       return lookup?.kind === "failed" && lookup.code === "GitUnavailable" ? lookup.message : [];

@@ -90,7 +90,7 @@ test("a directory is checked as the controller would read it, with links up to t
   await enter({ ...files, "out.yaml": BAD, "repo/bad/a.yaml": { link: "../../out.yaml" } }, "repo");
   expect((await run(["prod"])).out).toBe("1 cluster and 1 pool, no problems.");
   expect((await run(["pools"])).out).toContain('unknown cluster "prod"');
-  expect((await run(["bad"])).out).toBe("bad/a.yaml:1:1: the target of this symlink leaves the repository");
+  expect((await run(["bad"])).err).toContain("bad/a.yaml is not read, because the target of this symlink leaves");
 });
 
 test("a directory's tree keeps links and modes, and reads late", async () => {

@@ -24,6 +24,7 @@ const ENVIRONMENTS = {
   prometheus: ["prometheus=2.34.0"],
   helm: ["kubernetes-helm=4.2.0"],
   imageNode: ["nodejs=22.22.3"],
+  renovateNode: ["nodejs=24.16.0"],
   cloudInit: ["python=3.11", "pyyaml", "jsonschema", "jinja2", "jsonpatch", "configobj", "requests", "pyserial"],
 };
 
@@ -54,7 +55,8 @@ export function condaPrefix(name: EnvironmentName): string {
 export async function installPrograms(): Promise<void> {
   await installDebianPackages();
   await testPrograms();
-  for (const name of Object.keys(ENVIRONMENTS) as EnvironmentName[]) await installEnvironment(name);
+  for (const name of Object.keys(ENVIRONMENTS) as EnvironmentName[])
+    if (name !== "renovateNode") await installEnvironment(name);
   await unpackCloudInit();
   await makeImageBase();
 }

@@ -1,4 +1,5 @@
 import type { ClusterSpec, NodePoolSpec } from "./spec.generated.ts";
+import type { Unread } from "./unread.ts";
 
 export type Position = { file: string; line: number; column: number };
 export type Problem = Position & { message: string };
@@ -17,6 +18,7 @@ export type ManifestSet = {
   pools: PoolManifest[];
   /** Problems that may hide a resource: its file does not parse, or its kind, name or cluster cannot be told. */
   unattributed: Problem[];
+  unread?: Unread[];
 };
 
 export function formatProblem({ file, line, column, message }: Problem): string {

@@ -3,14 +3,14 @@ import type { Tree } from "../../api/config/files.ts";
 import type { Manifest, ManifestSet, Problem } from "../../api/config/manifest.ts";
 import type { ClusterSpec, NodePoolSpec } from "../../api/config/spec.generated.ts";
 import { stackKey } from "../../api/record/keys.ts";
+import { readDocuments } from "./documents.ts";
 import { findFiles } from "./files.ts";
 import { problemAt, sortProblems, startOf } from "./problem.ts";
 import { type ResourceId, referenceChecker } from "./references.ts";
 import { type Resource, resourcesIn, type Validators } from "./resource.ts";
 import { normalizeTemplate } from "./rules/template.ts";
 import { skewChecker } from "./rules/version-skew.ts";
-import { decode } from "./yaml/decode.ts";
-import { parseFile } from "./yaml/parse.ts";
+import { listUnread, type Skipped } from "./unread.ts";
 
 export { allProblems } from "./problem.ts";
 
@@ -18,7 +18,7 @@ type Copies = [Resource, ...Resource[]];
 
 /** Pass the same one to each read, which then parses only the files that have changed. */
 export type ManifestCache = {
-  parsed: Map<string, { id: string | undefined; resources: Resource[] }>;
+  parsed: Map<string, { id: string | undefined; resources: Resource[]; skipped?: Skipped }>;
   validators: Validators;
 };
 
@@ -32,18 +32,18 @@ export async function readManifests(
   nameOf: (path: string) => string = (same): string => same,
   { parsed = new Map(), validators = new Map() }: Partial<ManifestCache> = {},
 ): Promise<ManifestSet> {
-  const { files, obstacles } = findFiles(tree, [path].flat());
+  const { files, obstacles, skipped } = findFiles(tree, [path].flat());
   for (const known of parsed.keys()) if (!tree.has(known)) parsed.delete(known);
   for (const file of files) {
     if (file.id !== undefined && file.id === parsed.get(file.path)?.id) continue;
-    const bytes = await file.read();
-    const documents = parseFile(nameOf(file.path), decode(bytes), bytes.length);
+    const { documents, ...rest } = await readDocuments(tree, file, nameOf(file.path), validators);
     const resources = documents.flatMap((document) => resourcesIn(document, validators));
-    parsed.set(file.path, { id: file.id, resources });
+    parsed.set(file.path, { ...rest, resources });
   }
   const resources = files.flatMap((file) => parsed.get(file.path)?.resources ?? []);
   const unreadable = obstacles.map((obstacle) => problemAt(startOf(nameOf(obstacle.path)), obstacle.message));
-  return assemble(resources, unreadable);
+  const unread = listUnread([...skipped, ...files.flatMap((file) => parsed.get(file.path)?.skipped ?? [])], nameOf);
+  return { ...assemble(resources, unreadable), unread };
 }
 
 function assemble(resources: Resource[], unreadable: Problem[]): ManifestSet {

@@ -12,6 +12,7 @@ import type { CommitId, Hash, TemplatePin } from "../../api/config/template.ts";
 import { VERSION_VARIABLE } from "../../api/names.ts";
 import { isSameJson } from "../../base/json.ts";
 import { listSome } from "../../base/suggest.ts";
+import { rememberingUnread } from "../manifest/unread.ts";
 import { isSameRelease, needsRepository } from "./choose.ts";
 import { withClusterVersion } from "./cluster-version.ts";
 import { attempt, fingerprint } from "./fingerprint.ts";
@@ -43,7 +44,11 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
   if (missed && !previous?.fingerprints.includes(fingerprint(spec, pin.content)))
     return { kind: "invalid", notice: missed };
   const notice = pinning.notice ?? missed;
-  const accept = (accepted: Accepted): Resolution => ({ kind: "accepted", accepted, ...(notice && { notice }) });
+  const accept = (accepted: Accepted): Resolution => ({
+    kind: "accepted",
+    accepted: rememberingUnread(accepted, desired),
+    ...(notice && { notice }),
+  });
 
   if (
     previous !== null &&

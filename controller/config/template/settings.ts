@@ -4,6 +4,7 @@ import type { Contract } from "../../api/config/template.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
 import { isObject } from "../../base/json.ts";
 import { didYouMean } from "../../base/suggest.ts";
+import { decodeText, HAS_NUL } from "../../base/text.ts";
 import { schemaProblem } from "./input-schema.ts";
 
 export const SETTINGS_FILE = "repool.yaml";
@@ -39,8 +40,9 @@ export function parseSettings(content: Uint8Array): Settings {
 
 function parseYaml(content: Uint8Array): unknown {
   if (content.length > MAX_BYTES) refuse(`it is larger than ${MAX_BYTES / 1024} KiB`);
+  const text = decodeText(content);
+  if (text.includes("\0")) refuse(`it ${HAS_NUL}`);
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(content);
     // Through JSON, as it will be stored: that also refuses an anchor that holds itself.
     return JSON.parse(JSON.stringify(parse(text, { merge: true, logLevel: "error" })));
   } catch (error) {

@@ -5,6 +5,7 @@ import type { CommitId } from "../../api/config/template.ts";
 import type { Commit, History, Refs, Repositories, Repository } from "../../api/ports/git.ts";
 import { type AnyRecord, emptyRecord } from "../../api/record/record.ts";
 import { isFailure } from "../../base/failure.ts";
+import { unreadOnlyIn } from "../../config/manifest/unread.ts";
 import { resolveSpec } from "../../config/template/accept.ts";
 import type { SecretRules } from "../../config/template/allow-secrets.ts";
 import { listedPool } from "../../config/template/listed.ts";
@@ -106,12 +107,14 @@ export class Past {
     this.#poll = poller(side, release, base.commit);
   }
 
-  /** Also reads back past any broken file, which may hide pools that still run. */
-  async base(): Promise<Desired> {
+  /** Also reads back past any broken file, or unread one that `head` changes, which may hide pools that still run. */
+  async base(head: Desired): Promise<Desired> {
     const base = await this.#read(this.#base);
     this.views.push(base);
     let view: Desired | undefined = base;
-    while (view && view.unattributed.length > 0) view = await this.#stepBack(view);
+    const changed = new Set(unreadOnlyIn(base, head).map(({ marks }) => marks.content));
+    while (view && (view.unattributed.length > 0 || view.unread?.some(({ marks }) => changed.has(marks.content))))
+      view = await this.#stepBack(view);
     return base;
   }
 
@@ -122,11 +125,14 @@ export class Past {
     const resolution = resolveSpec(name, cluster, desired, null);
     const settled =
       resolution.kind === "accepted" ? settledRecord(cluster, name, resolution.accepted) : emptyRecord(cluster, name);
-    if (resolution.kind === "absent" || settled.accepted?.spec.suspend === false)
+    const mayBeHidden = desired.unread?.length && this.views[depth + 1];
+    if ((resolution.kind === "absent" && !mayBeHidden) || settled.accepted?.spec.suspend === false)
       return { record: settled, unsure: false };
     if (!(this.views[depth + 1] ?? (await this.#stepBack(desired)))) return { record: settled, unsure: true };
     const earlier = await this.presume(cluster, name, depth + 1);
-    const record = takeIn(resolveRecord(earlier.record, desired), 0);
+    const resolved = resolveRecord(earlier.record, desired);
+    if (resolved.resolution?.kind === "absent") return { record: settled, unsure: false };
+    const record = takeIn(resolved, 0);
     // A tag or a repository that is missing now may well have been there then.
     const pool = listedPool(desired, cluster, name);
     return { record, unsure: earlier.unsure || (pool?.kind === "valid" && pool.template.kind !== "found") };

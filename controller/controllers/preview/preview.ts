@@ -12,6 +12,7 @@ import { type AnyRecord, emptyRecord } from "../../api/record/record.ts";
 import { Failure, isFailure } from "../../base/failure.ts";
 import type { Instant } from "../../base/time.ts";
 import { allProblems } from "../../config/manifest/read.ts";
+import { holdForUnread, unreadOnlyIn } from "../../config/manifest/unread.ts";
 import { listedPool } from "../../config/template/listed.ts";
 import { takeIn } from "../../policy/lifecycle/intake.ts";
 import { describeForecast, type Setting } from "../../policy/preview/describe.ts";
@@ -66,8 +67,8 @@ function specOf({ clusters }: Desired, name: string): ClusterSpec | undefined {
 
 function clusterChange(name: string, { base, head }: Scene): ClusterChange[] {
   const [was, is] = [base, head].map(({ clusters }) => clusters.some((each) => each.name === name));
-  if (was !== is)
-    return is || head.unattributed.length === 0 ? [{ name, change: is ? "added" : "removed", fields: [] }] : [];
+  const mayBeHidden = head.unattributed.length > 0 || unreadOnlyIn(head, base).length > 0;
+  if (was !== is) return is || !mayBeHidden ? [{ name, change: is ? "added" : "removed", fields: [] }] : [];
   const [before, after] = [specOf(base, name), specOf(head, name)];
   const fields = before && after ? changedFields(before, after) : [];
   return fields.length > 0 ? [{ name, change: "changed", fields }] : [];
@@ -137,8 +138,11 @@ async function recordOf(
 }
 
 /** Manifests' own problems are told already. These are the ones that only the template shows. */
-function noteResolution({ record: { cluster, name }, resolution }: ResolvedRecord, { head, plan }: Scene): void {
+function noteResolution({ record, resolution }: ResolvedRecord, { head, plan }: Scene): void {
+  const { cluster, name } = record;
   const pool = listedPool(head, cluster, name);
+  const held = pool ? undefined : holdForUnread(record, head);
+  if (held) plan.problems.push({ message: `${cluster}/${name}: ${held.notice.message}` });
   if (pool?.kind !== "valid" || !resolution || resolution.kind === "absent") return;
   const { notice } = resolution;
   const unreachable = pool.template.kind === "failed" ? pool.template.message : undefined;
@@ -255,7 +259,7 @@ export async function preview(options: PreviewOptions): Promise<Plan> {
   plan.problems.push(...allProblems(head));
 
   const past = new Past(side, baseRelease, options.base);
-  const base = await past.base();
+  const base = await past.base(head);
   const compareTemplates = templateComparer({ side, views: [head, base] });
   const scene = { options, past, base, head, now, plan, compareTemplates };
   const mentioned = [...past.views, head].flatMap(({ clusters, pools }) => [

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Desired, DesiredPool, Resolution, ReviewHold } from "../../api/config/desired.ts";
 import type { ResolvedRecord } from "../../api/decision.ts";
 import { type AnyRecord, emptyRecord } from "../../api/record/record.ts";
+import { holdForUnread } from "../../config/manifest/unread.ts";
 import { resolveSpec } from "../../config/template/accept.ts";
 import { reasonToKeep } from "../../config/template/authority.ts";
 import { withClusterVersion } from "../../config/template/cluster-version.ts";
@@ -22,6 +23,7 @@ function resolutionOf(record: AnyRecord, desired: Desired): Resolution | undefin
   if (desired.hold) return underHold(record, desired.hold);
   const { name, cluster, accepted } = record;
   const resolution = resolveSpec(name, cluster, desired, accepted);
+  if (resolution.kind === "absent") return holdForUnread(record, desired) ?? resolution;
   if (resolution.kind !== "invalid" || resolution.notice.reason !== "GitUnavailable" || !accepted) return resolution;
   // A template repo that is away is no news for a pool whose manifest has not changed. The log tells of it.
   const pool = listedPool(desired, cluster, name);

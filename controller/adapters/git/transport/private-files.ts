@@ -2,13 +2,14 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Failure } from "../../../base/failure.ts";
+import { decodeText } from "../../../base/text.ts";
 
 /** Texts by file name. */
 export type PrivateFiles = Readonly<Record<string, string>>;
 
 /** For a file that a flag names. It is read at each use, so that a rotation takes effect. */
 export function readSetting(what: string, file: string): Promise<string> {
-  return readFile(file, "utf8").catch(({ code }: NodeJS.ErrnoException) => {
+  return readFile(file).then(decodeText, ({ code }: NodeJS.ErrnoException) => {
     throw new Failure("GitUnavailable", `the ${what} file ${file} cannot be read (${code})`);
   });
 }

@@ -4,6 +4,7 @@ import { isIPv6 } from "node:net";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { parseDocument } from "yaml";
 import { Failure, messageOf } from "../../../base/failure.ts";
+import { decodeText } from "../../../base/text.ts";
 import type { Environment } from "../../os/process.ts";
 import { type ExecPlugin, withOwnEnvironment } from "./exec-plugin.ts";
 
@@ -97,7 +98,7 @@ export async function readContexts(environment: Environment): Promise<{ current?
 async function readFiles(paths: string[]): Promise<Kubeconfig[]> {
   const configs: Kubeconfig[] = [];
   for (const path of paths) {
-    const text = await readFile(path, "utf8").catch((error: NodeJS.ErrnoException) => {
+    const text = await readFile(path).then(decodeText, (error: NodeJS.ErrnoException) => {
       if (error.code === "ENOENT") return undefined;
       throw unusable(`cannot read the kubeconfig ${path}: ${messageOf(error)}`);
     });

@@ -4,6 +4,7 @@ import type { Contract } from "../../../api/config/template.ts";
 import { INVENTORY_VARIABLE } from "../../../api/names.ts";
 import { Failure } from "../../../base/failure.ts";
 import { isObject } from "../../../base/json.ts";
+import { decodeText } from "../../../base/text.ts";
 import { outlineHcl } from "./parse.ts";
 
 type Declaration = { name: string; hasDefault: boolean };
@@ -22,6 +23,8 @@ export function declaredVariables(files: readonly FileContent[], engine: EngineN
   if (configuration.length === 0) {
     throw new Failure("TemplateInvalid", "the module has only .tofu files, which Terraform does not read");
   }
+  const wide = configuration.find(({ content }) => content.includes(0));
+  if (wide) throw new Failure("TemplateInvalid", `${wide.path} has NUL bytes, as UTF-16 does; the engine needs UTF-8`);
   const valued = new Set(files.filter(({ path }) => VALUES_FILE.test(path)).flatMap(assignedNames));
   const declared = new Set<string>();
   for (const file of configuration) {
@@ -99,5 +102,5 @@ export function membersOf(value: unknown): [string, unknown][] {
 }
 
 export function textOf({ content }: FileContent): string {
-  return new TextDecoder().decode(content);
+  return decodeText(content);
 }
