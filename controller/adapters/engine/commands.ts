@@ -2,17 +2,19 @@ import { randomUUID } from "node:crypto";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Log } from "../../api/ports/log.ts";
+import type { Variables } from "../../api/record/outputs.ts";
 import { Failure, type FailureCode } from "../../base/failure.ts";
 import { QuotingFailure } from "../../base/quoting-failure.ts";
 import { formatDuration } from "../../base/time.ts";
 import type { Environment, Exit } from "../os/process.ts";
-import type { Binary } from "./binary.ts";
+import { type Binary, supports } from "./binary.ts";
 import { explainErrors, outline, transientErrorIn } from "./diagnostics.ts";
 import type { EngineLimits } from "./limits.ts";
 import type { Applied, Applier } from "./runner/apply.ts";
 import { type GroupOptions, startGroup } from "./runner/process-group.ts";
 import type { StateDestination } from "./runner/save-state.ts";
 import { unsavedState } from "./workdir/directory.ts";
+import { withEarlyVariables } from "./workdir/early-variables.ts";
 
 export type CommandOutput = Exit & Partial<Applied> & { command: string; stdout: string; stderr: string };
 
@@ -20,6 +22,9 @@ export type EngineCliOptions = {
   binary: Binary;
   generation: string;
   env: Environment;
+  /** For every command but `plan` and `apply`, which are given their own. */
+  variables: Variables | undefined;
+  mayEncrypt: boolean;
   rootDir: string;
   scratchDir: string;
   applier: Pick<Applier, "apply" | "warmUp">;
@@ -38,8 +43,11 @@ export interface EngineCli {
   runOrThrow(command: string, flags: readonly string[], env?: Environment): Promise<void>;
   /** Call it when an apply is likely to follow. */
   expectApply(): void;
-  /** An apply outlives this process, since killing it would leave machines that are in no state. */
-  apply(flags: readonly string[], creating: readonly string[]): Promise<CommandOutput>;
+  /**
+   * An apply outlives this process, since killing it would leave machines that are in no state. `planned` are the
+   * variables of its plan.
+   */
+  apply(flags: readonly string[], creating: readonly string[], planned?: Variables): Promise<CommandOutput>;
   failure(run: CommandOutput): Failure;
 }
 
@@ -49,11 +57,12 @@ export function createEngineCli(options: EngineCliOptions): EngineCli {
   async function capture(
     command: string,
     flags: readonly string[],
+    variables: Variables | undefined,
     execute: (group: GroupOptions) => Promise<Exit>,
   ): Promise<CommandOutput> {
     const stem = join(options.scratchDir, randomUUID());
     const [outputFile, errorFile] = [`${stem}.out`, `${stem}.err`];
-    const exit = await execute({
+    const group = {
       program: binary.path,
       args: [...command.split(" "), "-no-color", ...flags],
       env: options.env,
@@ -62,7 +71,8 @@ export function createEngineCli(options: EngineCliOptions): EngineCli {
       errorFile,
       timeoutMs: limits.runMs,
       graceMs: limits.graceMs,
-    });
+    };
+    const exit = await withEarlyVariables(options.rootDir, variables ?? {}, () => execute(group));
     log.debug("engine ended", { generation, command, code: exit.code, signal: exit.signal });
     const [stdout, stderr] = await Promise.all([readFile(outputFile, "utf8"), readFile(errorFile, "utf8")]);
     await Promise.all([rm(outputFile), rm(errorFile)]);
@@ -73,7 +83,7 @@ export function createEngineCli(options: EngineCliOptions): EngineCli {
     binary,
 
     run: (command: string, flags: readonly string[], env = options.env): Promise<CommandOutput> =>
-      capture(command, flags, async (group) => {
+      capture(command, flags, command === "plan" ? undefined : options.variables, async (group) => {
         signal.throwIfAborted();
         const engine = await startGroup({ ...group, env });
         signal.addEventListener("abort", engine.kill);
@@ -92,8 +102,11 @@ export function createEngineCli(options: EngineCliOptions): EngineCli {
 
     expectApply: applier.warmUp,
 
-    apply: (flags: readonly string[], creating: readonly string[]): Promise<CommandOutput> =>
-      capture("apply", flags, (group) => applier.apply(group, creating, options.destination)),
+    apply(flags: readonly string[], creating: readonly string[], planned?: Variables): Promise<CommandOutput> {
+      // OpenTofu before 1.11 refuses `-var-file` beside a saved plan, though it may need a variable to decrypt that.
+      const early = options.mayEncrypt && !supports(binary, "variablesAtApply") ? planned : undefined;
+      return capture("apply", flags, early, (group) => applier.apply(group, creating, options.destination));
+    },
 
     failure(run: CommandOutput): Failure {
       const kept = stateNote(run);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
-import type { Engine, PassGitCredentials, Workspace, WorkspaceRequest } from "../../api/ports/engine.ts";
+import type { Engine, PassGitCredentials, ReadModuleLfs, Workspace, WorkspaceRequest } from "../../api/ports/engine.ts";
 import type { Log, Redactor } from "../../api/ports/log.ts";
 import type { RunStoreOpener } from "../../api/ports/state-store.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
@@ -25,6 +25,7 @@ import {
   unsavedState,
   type WorkspaceDirectory,
 } from "./workdir/directory.ts";
+import { mayEncrypt } from "./workdir/early-variables.ts";
 import { writeFiles } from "./workdir/files.ts";
 import { freezeModule } from "./workdir/freeze.ts";
 import { withGitCredentials } from "./workdir/git-credentials.ts";
@@ -44,6 +45,7 @@ export type EngineOptions = {
   interrupt?: AbortSignal;
   /** For the private modules that `init` fetches. */
   passGitCredentials?: PassGitCredentials;
+  readModuleLfs?: ReadModuleLfs;
   /** The arguments with which Node.js runs `runApply`. */
   runnerArgs: readonly string[];
 };
@@ -88,7 +90,8 @@ export function createEngine(options: EngineOptions): Engine {
 
       const { interrupt } = options;
       const applier = createApplier({ ...common, run, directory, leases, lease, silenceMs, runner, interrupt });
-      const cliOptions = { ...common, binary, env, scratchDir, applier, limits, redact };
+      const early = { variables: request.variables, mayEncrypt: mayEncrypt(module) };
+      const cliOptions = { ...common, ...early, binary, env, scratchDir, applier, limits, redact };
       const destination = backend.kind === "kubernetes" ? "cluster" : "backend";
       const strict = createEngineCli({ ...cliOptions, rootDir, destination });
       const dropLock = async (): Promise<void> => {
@@ -98,7 +101,7 @@ export function createEngine(options: EngineOptions): Engine {
         await strict.runOrThrow("init", ["-input=false", "-reconfigure", "-get=false"]);
       };
       const cli = lockSettings(location, binary).use_lockfile ? toleratingNoLock(strict, dropLock) : strict;
-      await withGitCredentials({ ...options, module, scratchDir }, (gitEnv) =>
+      await withGitCredentials({ ...options, module, env: request.env, scratchDir }, (gitEnv) =>
         initialise(location, directory, cli, engineEnvironment(environment, { ...gitEnv, ...request.env }, homeDir)),
       );
       await pruneProviders(directory.providerCacheDir).catch((error: unknown) =>
@@ -114,7 +117,7 @@ export function createEngine(options: EngineOptions): Engine {
         if (applier.isPending())
           throw new Failure("NetworkError", "The backend has yet to take the last apply's state.");
       };
-      const frozen = await freezeModule(module, directory.moduleDir);
+      const frozen = await freezeModule(module, directory.moduleDir, options.readModuleLfs);
       const cliIn = (rootDir: string): EngineCli => createEngineCli({ ...cliOptions, rootDir, destination: "none" });
       const strays = createStrays({ frozen, directory, cli, cliIn, lease, lost: applier.lost, silenceMs, signal });
       return createWorkspace({

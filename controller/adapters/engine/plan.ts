@@ -51,7 +51,7 @@ export async function savePlan(cli: EngineCli, request: PlanRequest): Promise<Sa
     changes: changesOf(await showPlan<ShownPlan>(cli, planFile)),
     async apply(creating, onOutput): Promise<void> {
       const applied = await withVariables(atApply, scratchDir, (variableFlags) =>
-        cli.apply(["-input=false", "-json", ...variableFlags, planFile], creating),
+        cli.apply(["-input=false", "-json", ...variableFlags, planFile], creating, variables),
       );
       onOutput?.(messagesIn(applied.stdout));
       if (applied.code !== 0 || applied.isLost) throw cli.failure(applied);

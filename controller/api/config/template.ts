@@ -25,8 +25,10 @@ export type TemplatePin = {
   commit?: CommitId;
   /** True when `ref` is a tag that is not expected to move. */
   fixed: boolean;
-  /** Covers the files' contents and their places relative to the module. */
+  /** Covers the files' contents and their places relative to the module. An LFS file's pointer stands for it. */
   content: Hash;
+  /** Only if it has LFS files: what `content` would be if git itself held them. */
+  plainContent?: Hash;
   contract: Contract;
 };
 
@@ -37,6 +39,8 @@ export type Module = {
   files: FileContent[];
   /** Only as it is selected from git, and only if it may read a file that was left out. No hash covers it. */
   leftOut?: LeftOut;
+  /** Only as it is selected from git: the submodules and LFS servers that its files came from. No hash covers it. */
+  addresses?: string[];
 };
 
 /** A place where a template looks for files, and would not fail if they were missing. */

@@ -2,6 +2,7 @@ import type { EngineName, Json } from "../config/spec.generated.ts";
 import type { Module } from "../config/template.ts";
 import { NAMESPACE } from "../names.ts";
 import type { Outputs, Variables } from "../record/outputs.ts";
+import type { LfsRequest, LfsResult } from "./git.ts";
 
 /** Where one generation's state lives. */
 export type Backend = KubernetesBackend | ConfiguredBackend;
@@ -95,6 +96,8 @@ export type WorkspaceRequest = {
   version?: { allowed?: string; built?: string };
   generation: string;
   module: Module;
+  /** For what the engine evaluates before any plan, such as a module's source. */
+  variables?: Variables;
   backend: Backend;
   /** The text of a kubeconfig with which the backend reaches the managed cluster. */
   kubeconfig: string;
@@ -125,6 +128,9 @@ export type Snapshot = {
   backend: Backend;
   engineVersion: string;
 };
+
+/** Reads LFS files of a module that the engine has cloned from an address. */
+export type ReadModuleLfs = (address: string, request: Omit<LfsRequest, "checkAddress">) => Promise<LfsResult>;
 
 /**
  * Fills a private directory with the controller's git credentials, and gives the variables that make git use them.

@@ -1,5 +1,6 @@
 import type { Instant } from "../../base/time.ts";
 import type { Tree } from "../config/files.ts";
+import type { LfsObjects, LfsPointer } from "../config/lfs.ts";
 import type { CommitId } from "../config/template.ts";
 
 export type Refs = {
@@ -38,10 +39,27 @@ export type History = {
   root: CommitId | undefined;
 };
 
+export type LfsRequest = {
+  pointers: readonly LfsPointer[];
+  /** The text of the commit's `.lfsconfig`, which may name another server. */
+  lfsconfig: string;
+  /** Is asked before any address is used that is not the repository's own, and throws to refuse it. */
+  checkAddress(url: string): void;
+};
+
+/** Each object has been checked against its pointer. If one is `missing`, others may have been left out too. */
+export type LfsResult = { objects: LfsObjects; missing?: LfsPointer };
+
+export type ReadLfs = (request: LfsRequest) => Promise<LfsResult>;
+
 /** Methods throw a `GitUnavailable` failure when the remote cannot be used. */
 export interface Repository {
   /** The address without credentials, fit for status and logs. */
   readonly url: string;
+  /** If it is a checkout, the `url` that it was cloned from. Its submodules' relative addresses count from there. */
+  readonly originUrl?: string;
+  /** Without it, a template that has an LFS file is refused. */
+  readonly readLfs?: ReadLfs;
   /** One ref listing. */
   listRefs(also?: { pulls: boolean }): Promise<Refs>;
   /** Fetches only if the commit is not cached. Undefined if the remote does not have it. */

@@ -1,9 +1,7 @@
 import { existsSync, statSync } from "node:fs";
-import { mkdtemp, readFile, realpath, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { dirname, join, posix, relative, sep } from "node:path";
+import { readFile, realpath } from "node:fs/promises";
+import { dirname, join, relative, sep } from "node:path";
 import { checkBackendCanBeForced } from "../../adapters/engine/state/backend.ts";
-import { readDirectoryTree } from "../../adapters/os/directory.ts";
 import { ProcessError } from "../../adapters/os/process.ts";
 import type { EngineName } from "../../api/config/spec.generated.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
@@ -17,17 +15,18 @@ import {
   problem,
   type TemplateFinding,
 } from "../../config/template/check/files.ts";
-import { checkPlans, type SampleValues } from "../../config/template/check/plans.ts";
-import { type Selection, selectModule } from "../../config/template/select.ts";
+import { checkPlans, type SampleValues, sampleGiven } from "../../config/template/check/plans.ts";
+import { selectModule } from "../../config/template/select.ts";
 import { renderJson } from "../../render/status/files.ts";
 import { interruptible } from "../interrupt.ts";
+import { withScratch } from "../scratch.ts";
 import { readValuesFile } from "../values-file.ts";
+import { type ContentSettings, readWorkTree } from "./content.ts";
 import { openPlanner } from "./workspace.ts";
 
-type Options = { engine: EngineName; values?: string; stack?: boolean; offline?: boolean; json?: boolean };
+type Options = ContentSettings & { engine: EngineName; values?: string; stack?: boolean; json?: boolean };
 
 const NO_VALUES: SampleValues = { inputs: {}, shared: {}, secrets: {} };
-const CACHE_NAME = /^(node_modules|\.terraform|\.terragrunt-cache)$/;
 
 /** Tells a template's author whether it keeps the contract, and returns the exit code. */
 export async function templateCheck(directory: string, options: Options): Promise<number> {
@@ -43,9 +42,12 @@ export async function templateCheck(directory: string, options: Options): Promis
 
   const findings: TemplateFinding[] = [];
   try {
-    await interruptible(async (signal) => {
-      for await (const found of check(directory, values, options, signal)) findings.push(...found);
-    });
+    await interruptible((signal) =>
+      withScratch("check", async (scratch) => {
+        const places = { directory: await realpath(directory), scratch: await realpath(scratch) };
+        for await (const found of check(places, values, options, signal)) findings.push(...found);
+      }),
+    );
   } catch (error) {
     const isExpected = error instanceof Failure || error instanceof ProcessError;
     if (!isExpected && !(error instanceof Error && "syscall" in error)) throw error;
@@ -62,13 +64,21 @@ export async function templateCheck(directory: string, options: Options): Promis
 
 /** Each stage needs the one before it to be sound. */
 async function* check(
-  directory: string,
+  { directory, scratch }: { directory: string; scratch: string },
   values: SampleValues | undefined,
   options: Options,
   signal: AbortSignal,
 ): AsyncGenerator<TemplateFinding[]> {
   const { engine, stack = false } = options;
-  const { module, contract } = await select(await realpath(directory), engine);
+  const { env: environment } = process;
+  const root = await rootOf(directory);
+  const { tree, source, readLfs } = await readWorkTree(root, {
+    ...options,
+    cacheDir: join(scratch, "git"),
+    environment,
+  });
+  const path = relative(root, directory).replaceAll(sep, "/") || ".";
+  const { module, contract } = await selectModule(tree, path, engine, source);
   checkBackendCanBeForced(module);
   const fromEnv = Object.keys(process.env).flatMap((name) => /^TF_VAR_(.+)/.exec(name)?.[1] ?? []);
   const found = [
@@ -82,25 +92,19 @@ async function* check(
   ];
   if (options.offline) return yield unplanned("--offline runs no engine");
 
-  const scratch = await mkdtemp(join(tmpdir(), "repool-check-"));
-  try {
-    const planner = await openPlanner(module, { engine, scratch, environment: process.env, signal });
-    yield [{ level: "ok", message: "the engine validates it, given only its own files and those it includes" }];
-    const missing = values ? [] : missingInputs(contract, fromEnv);
-    if (missing.length > 0) return yield unplanned(`give ${named(missing)} under "inputs" in a --values file`);
-    yield await checkPlans(contract, values ?? NO_VALUES, stack, planner);
-  } finally {
-    await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
-  }
+  const variables = sampleGiven(contract, values ?? NO_VALUES, stack);
+  const planner = await openPlanner(module, { engine, variables, readLfs, scratch, environment, signal });
+  yield [{ level: "ok", message: "the engine validates it, given only its own files and those it includes" }];
+  const missing = values ? [] : missingInputs(contract, fromEnv);
+  if (missing.length > 0) return yield unplanned(`give ${named(missing)} under "inputs" in a --values file`);
+  yield await checkPlans(contract, values ?? NO_VALUES, stack, planner);
 }
 
-/** As the controller would, from the git repository around it. Without one, from as far up as its includes reach. */
-async function select(directory: string, engine: EngineName): Promise<Selection> {
+/** As for the controller, the git repository around it. Without one, as far up as its includes reach. */
+async function rootOf(directory: string): Promise<string> {
   const settings = await readFile(join(directory, "repool.yaml"), "utf8").catch(() => "");
   const climbs = (settings.match(/(\.\.\/)+/g) ?? []).sort((a, b) => b.length - a.length);
-  const root = repositoryOf(directory) ?? join(directory, climbs[0] ?? ".");
-  const tree = await readDirectoryTree(root, (path) => !CACHE_NAME.test(posix.basename(path)));
-  return selectModule(tree, relative(root, directory).replaceAll(sep, "/") || ".", engine);
+  return repositoryOf(directory) ?? join(directory, climbs[0] ?? ".");
 }
 
 function repositoryOf(directory: string): string | undefined {

@@ -4,16 +4,27 @@ import { createBinaryFinder } from "../../adapters/engine/binary.ts";
 import { changesOf } from "../../adapters/engine/changes.ts";
 import { explainErrors } from "../../adapters/engine/diagnostics.ts";
 import { type ShownInventory, straysIn } from "../../adapters/engine/strays/inventory.ts";
+import { withEarlyVariables } from "../../adapters/engine/workdir/early-variables.ts";
 import { writeFiles } from "../../adapters/engine/workdir/files.ts";
+import { freezeModule } from "../../adapters/engine/workdir/freeze.ts";
 import { type Environment, runProcess } from "../../adapters/os/process.ts";
 import type { EngineName, Json } from "../../api/config/spec.generated.ts";
 import type { Module } from "../../api/config/template.ts";
-import type { PlannedChange, Stray } from "../../api/ports/engine.ts";
+import type { PlannedChange, ReadModuleLfs, Stray } from "../../api/ports/engine.ts";
 import type { Variables } from "../../api/record/outputs.ts";
 import { Failure } from "../../base/failure.ts";
 import type { SamplePlan, SamplePlanner } from "../../config/template/check/plans.ts";
 
-export type PlannerOptions = { engine: EngineName; scratch: string; environment: Environment; signal: AbortSignal };
+export type PlannerOptions = {
+  engine: EngineName;
+  /** For `init` and `validate`. */
+  variables: Variables;
+  readLfs: ReadModuleLfs;
+  /** With no link in its path. */
+  scratch: string;
+  environment: Environment;
+  signal: AbortSignal;
+};
 
 type Shown = ShownInventory & {
   resource_changes?: { address: string; mode: string; change: { after: Record<string, Json> | null } }[];
@@ -28,7 +39,7 @@ const LOCAL_BACKEND = { terraform: { backend: { local: {} } } };
 /** Initialises and validates a copy of the module, on an empty state of its own. Throws `EngineFailed` if that fails. */
 export async function openPlanner(
   module: Module,
-  { engine, scratch, environment, signal }: PlannerOptions,
+  { engine, variables: early, readLfs, scratch, environment, signal }: PlannerOptions,
 ): Promise<SamplePlanner> {
   const { program, path } = await createBinaryFinder(environment)(engine, {}, scratch);
   const cwd = join(scratch, "module", module.root);
@@ -46,8 +57,9 @@ export async function openPlanner(
     const [variablesFile, planFile] = [join(scratch, "trial.tfvars.json"), join(scratch, "trial.tfplan")];
     await writeFile(variablesFile, JSON.stringify(variables));
     await run("plan", "-json", `-var-file=${variablesFile}`, `-out=${planFile}`);
+    const shown = await withEarlyVariables(cwd, variables, () => run("show", "-json", planFile));
     // Warnings about the CLI configuration can come before the JSON.
-    return JSON.parse(/^\{.*/m.exec(await run("show", "-json", planFile))?.[0] ?? "");
+    return JSON.parse(/^\{.*/m.exec(shown)?.[0] ?? "");
   }
 
   async function plan(variables: Variables): Promise<SamplePlan> {
@@ -67,8 +79,11 @@ export async function openPlanner(
 
   await writeFiles(join(scratch, "module"), module.files);
   await writeFile(join(cwd, "~repool_override.tf.json"), JSON.stringify(LOCAL_BACKEND));
-  await run("init");
-  await run("validate");
+  await withEarlyVariables(cwd, early, async () => {
+    await run("init");
+    await freezeModule(module, join(scratch, "module"), readLfs);
+    await run("validate");
+  });
   const list = async (variables: Variables): Promise<Stray[]> =>
     straysIn(await show(variables)).map(({ entry }) => entry);
   return { plan, list, compare };

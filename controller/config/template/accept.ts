@@ -14,7 +14,7 @@ import { isSameJson } from "../../base/json.ts";
 import { listSome } from "../../base/suggest.ts";
 import { isSameRelease, needsRepository } from "./choose.ts";
 import { withClusterVersion } from "./cluster-version.ts";
-import { attempt, fingerprint } from "./fingerprint.ts";
+import { attempt, fingerprint, fingerprintsOf } from "./fingerprint.ts";
 import { inputProblems } from "./inputs.ts";
 import { listedPool } from "./listed.ts";
 import { missedFile } from "./reads/missed-files.ts";
@@ -65,7 +65,7 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
     source: desired.source,
     file,
     template: pin,
-    fingerprints: [fingerprint(spec, pin.content)],
+    fingerprints: fingerprintsOf(spec, pin),
     attempt: attemptAfter(previous, spec, pin),
     ...(versionFrom && { versionFrom }),
   });

@@ -1,7 +1,7 @@
 import posix from "node:path/posix";
 import { type Defaults, POOL_DEFAULTS } from "../../api/config/defaults.generated.ts";
 import type { NodePoolSpec } from "../../api/config/spec.generated.ts";
-import type { Hash, Module } from "../../api/config/template.ts";
+import type { Hash, Module, TemplatePin } from "../../api/config/template.ts";
 import { sha256 } from "../../base/hash.ts";
 import { canonicalJson, isObject } from "../../base/json.ts";
 
@@ -27,6 +27,15 @@ export function fingerprint(spec: NodePoolSpec, content: Hash): Hash {
     restartedAt: spec.restartedAt,
   };
   return `1-${sha256(canonicalJson(covered))}`;
+}
+
+/**
+ * New generations are known by their real files, so that moving one into LFS or out of it rolls nothing. Those of release
+ * 0.1.0 are known by their pointers.
+ */
+export function fingerprintsOf(spec: NodePoolSpec, { content, plainContent }: TemplatePin): [Hash, ...Hash[]] {
+  const byPointers = fingerprint(spec, content);
+  return plainContent === undefined ? [byPointers] : [fingerprint(spec, plainContent), byPointers];
 }
 
 /**

@@ -5,6 +5,13 @@ export function listedPool({ pools }: Desired, cluster: string, name: string): D
   return pools.find((pool) => pool.cluster === cluster && pool.name === name);
 }
 
+export function listedModules({ pools }: Desired): Module[] {
+  const modules = pools.flatMap((pool) =>
+    pool.kind === "valid" && pool.template.kind === "found" ? pool.template.module : [],
+  );
+  return [...new Set(modules)];
+}
+
 /** Any pool's will do: the same content means the same files. */
 export function listedModule(views: readonly Desired[], content: Hash): Module | undefined {
   for (const pool of views.flatMap(({ pools }) => pools)) {

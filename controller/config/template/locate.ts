@@ -3,9 +3,23 @@ import type { Tree, TreeEntry } from "../../api/config/files.ts";
 import { Failure } from "../../base/failure.ts";
 
 export type FileEntry = Extract<TreeEntry, { kind: "file" }>;
+export type SubmoduleEntry = Extract<TreeEntry, { kind: "submodule" }>;
 /** `path` is where it really is, with no link in it; `.` for the top. */
 export type Directory = { kind: "directory"; path: string; children: readonly string[] };
 export type Locate = (path: string) => FileEntry | Directory | undefined;
+
+/** The path leads into a submodule, whose files are not in the tree. */
+export class InSubmodule extends Failure {
+  readonly entry: SubmoduleEntry;
+
+  constructor(entry: SubmoduleEntry) {
+    super(
+      "TemplateInvalid",
+      `"${entry.path}" is a submodule, which repool fetches only for a template in a repository`,
+    );
+    this.entry = entry;
+  }
+}
 
 /** As in Linux. */
 const MAX_LINKS = 40;
@@ -23,7 +37,7 @@ export function locator(tree: Tree): Locate {
       if (step === ".." && at === ".") refuse(`${culprit} leaves the repository`);
       const next = posix.join(at, step);
       const entry = tree.get(next);
-      if (entry?.kind === "submodule") refuse(`"${next}" is a submodule, which repool does not fetch`);
+      if (entry?.kind === "submodule") throw new InSubmodule(entry);
       if (entry?.kind !== "symlink") {
         at = next;
         continue;

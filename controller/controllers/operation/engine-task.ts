@@ -21,7 +21,7 @@ import { finishedMachines, PartialApply } from "./partial-apply.ts";
 import { isStillWanted } from "./pre-destroy-check.ts";
 import { checkOutputs } from "./secrets/exposed-outputs.ts";
 import { hadSecrets, keyless } from "./secrets/secrecy.ts";
-import { draftSnapshot, readSnapshot } from "./snapshot.ts";
+import { draftSnapshot, fitToBuildFrom, type ReadSnapshot, readSnapshot } from "./snapshot.ts";
 import { abandonedAmong, isOwn, removeStrays, tryFindStrays } from "./strays/inventory.ts";
 import { mayLeaveStrays, recoverPool, recoverStack } from "./strays/recover.ts";
 import { type Draft, type Env, inWorkspace, variablesFor } from "./workspace.ts";
@@ -109,9 +109,15 @@ function draftUnlessGivenUp(context: TaskContext, { keep, remove }: Resize): Pro
   });
 }
 
+function draftFrom(context: TaskContext, { keep }: Resize, { isRepaired, ...snapshot }: ReadSnapshot): Draft {
+  const unbuilt = engineMachines(context.generation, inPhase(unitsOf(context.generation), "Pending"));
+  const builds = unbuilt.some(({ name }) => keep.some((machine) => machine.name === name));
+  return builds ? { ...snapshot, module: fitToBuildFrom(context, snapshot.module) } : snapshot;
+}
+
 export async function resize(context: TaskContext, task: Of<"apply" | "check">): Promise<OperationResult> {
   const stored = await readSnapshot(context);
-  const draft = stored ?? (await draftUnlessGivenUp(context, task));
+  const draft = stored ? draftFrom(context, task, stored) : await draftUnlessGivenUp(context, task);
   if (!draft) return { kind: "done" };
   return inWorkspace(context, draft, async (workspace, env) => {
     const lost = interruptedApply(context, workspace);
@@ -130,7 +136,7 @@ export async function resize(context: TaskContext, task: Of<"apply" | "check">):
     const strays = recovery.strays?.filter(({ machine }) => task.remove.includes(machine ?? "")) ?? [];
     if (!(await removeStrays(context, task, { workspace, variables, strays }))) return ABANDONED;
     // Only now: a template that cannot plan could not plan its destroy either, and with no snapshot it needs none.
-    if (!stored) await keepSnapshot(context, draft, workspace);
+    if (!stored || stored.isRepaired) await keepSnapshot(context, draft, workspace);
     await prepareJoin(context);
     if (!(await isStillWanted(context, task))) return ABANDONED;
     const unbuilt = inPhase(unitsOf(context.generation), "Pending");

@@ -68,6 +68,7 @@ export async function openWorkspace(context: EngineContext, draft: Draft): Promi
     version: { allowed: spec.engine.version, built: generation.engineVersion ?? draft.engineVersion },
     generation: name,
     module: draft.module,
+    variables: variablesFor(context, draft),
     backend: draft.backend,
     kubeconfig: cluster.kubeconfig(),
     env,

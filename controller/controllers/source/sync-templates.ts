@@ -11,7 +11,9 @@ import { canonicalJson } from "../../base/json.ts";
 import { isSameRepository } from "../../config/template/allow.ts";
 import { type SecretRules, secretsRefusal } from "../../config/template/allow-secrets.ts";
 import { branchesOf, chooseBuiltIn, chooseCommit, missingCommit } from "../../config/template/choose.ts";
+import { ContentFailure, type TreeSource } from "../../config/template/content/template-tree.ts";
 import { type Selection, selectModule } from "../../config/template/select.ts";
+import { readPublished, sourceIn } from "./template-source.ts";
 
 /** `allowSecrets` is absent only for `repool plan`, which neither knows what the controller offers nor reads a Secret. */
 export type TemplateSources = Partial<SecretRules> & {
@@ -25,8 +27,12 @@ export type TemplateSources = Partial<SecretRules> & {
   builtIn: () => Promise<Tree>;
 };
 
-/** The template at one path of one commit. It never changes, so it can be cached. */
-type Reading = ({ kind: "selected" } & Selection) | { kind: "refused"; code: FailureCode; message: string };
+/**
+ * The template at one path of one commit. It never changes, so it can be cached, unless it was refused for a submodule
+ * or an LFS file that `mayArrive` later.
+ */
+type Reading =
+  ({ kind: "selected" } & Selection) | { kind: "refused"; code: FailureCode; message: string; mayArrive: boolean };
 
 /** Each poll starts a new cache and copies in only what it uses, so nothing unused is kept. */
 export type TemplateCache = {
@@ -40,7 +46,7 @@ export type TemplateCache = {
 /** The template lookups of one poll. An answer that has not changed is the very object that the last poll gave. */
 export type TemplateResolver = { lookUp(spec: NodePoolSpec): Promise<TemplateLookup>; templateCache: TemplateCache };
 
-type Place = Omit<TemplatePin, "content" | "contract">;
+type Place = Omit<TemplatePin, "content" | "plainContent" | "contract">;
 
 export const EMPTY_TEMPLATE_CACHE: TemplateCache = {
   readings: new Map(),
@@ -100,7 +106,7 @@ export function createTemplateResolver(sources: TemplateSources, before: Templat
     if (choice.kind !== "chosen") return choice;
     const { ref, commit, fixed } = choice;
     const place = { repository: url, path: template.path, ref, commit, fixed };
-    return toLookup(place, await read(place, spec, () => fetchTree(repository, commit, refs)));
+    return toLookup(place, await read(place, spec, () => fetchTree(repository, commit, refs), repository));
   }
 
   async function list(repository: Repository): Promise<Refs> {
@@ -117,38 +123,47 @@ export function createTemplateResolver(sources: TemplateSources, before: Templat
       branchesOf(refs).map((name) => refs.branches.get(name)),
       [...refs.tags],
     ]);
-    const tree = before.absences.has(absence) ? undefined : await repository.readTree(commit, refs);
-    if (tree !== undefined && (await isOnBranchOrTag(repository, commit, refs))) return tree;
+    const tree = before.absences.has(absence) ? undefined : await readPublished(repository, commit, refs);
+    if (tree !== undefined) return tree;
     absences.add(absence);
     throw new Failure("TemplateNotFound", missingCommit(commit, { url, refs }));
   }
 
-  function read(place: Place, spec: NodePoolSpec, load: () => Promise<Tree>): Promise<Reading> {
+  function read(
+    place: Place,
+    spec: NodePoolSpec,
+    load: () => Promise<Tree>,
+    repository?: Repository,
+  ): Promise<Reading> {
     const treeKey = canonicalJson([place.repository, place.commit]);
     const key = canonicalJson([treeKey, place.path, spec.engine.name]);
     return obtain(started.readings, key, async () => {
       const result =
         before.readings.get(key) ??
-        (await reading(async () => select(await obtain(started.fetches, treeKey, load), spec)));
-      readings.set(key, result);
+        (await reading(async () => selectIn(await obtain(started.fetches, treeKey, load), spec, repository)));
+      if (result.kind === "selected" || !result.mayArrive) readings.set(key, result);
       return result;
     });
   }
 
-  return { lookUp, templateCache: { readings, lookups, absences, repositories } };
-}
-
-/** A forge also serves, by its hash, any commit of a pull request or a fork, and anyone can make one of those. */
-async function isOnBranchOrTag(repository: Repository, commit: CommitId, refs: Refs): Promise<boolean> {
-  const branches = branchesOf(refs).sort((a, b) => Number(b === refs.head) - Number(a === refs.head));
-  const tips = new Set([...branches.flatMap((name) => refs.branches.get(name) ?? []), ...refs.tags.values()]);
-  if (tips.has(commit)) return true;
-  for (const tip of tips) {
-    const { commits } = await repository.readHistory(tip, refs);
-    if (commits.has(commit)) return true;
-    for (const other of tips) if (commits.has(other)) tips.delete(other);
+  async function selectIn(tree: Tree, spec: NodePoolSpec, repository: Repository | undefined): Promise<Reading> {
+    const addresses = new Set<string>();
+    function open(address: string): Repository {
+      const opened = openRepository(address, sources);
+      addresses.add(opened.url);
+      return opened;
+    }
+    const result = await select(tree, spec, repository && sourceIn(repository, { open }, fetchSubmodule));
+    if (result.kind === "refused" || addresses.size === 0) return result;
+    return { ...result, module: { ...result.module, addresses: [...addresses] } };
   }
-  return false;
+
+  function fetchSubmodule(repository: Repository, commit: CommitId): Promise<Tree> {
+    const treeKey = canonicalJson([repository.url, commit]);
+    return obtain(started.fetches, treeKey, async () => fetchTree(repository, commit, await list(repository)));
+  }
+
+  return { lookUp, templateCache: { readings, lookups, absences, repositories } };
 }
 
 /** Whoever can push to the config repo can make any other branch or tag say anything. */
@@ -160,9 +175,11 @@ function checkReviewed({ commit, branch }: NodePoolSpec["template"], reviewed: s
 
 /** Undefined for the built-in templates. */
 function repositoryOf(named: string | undefined, sources: TemplateSources): Repository | undefined {
-  const { repositories, config, defaultTemplates } = sources;
-  const address = named === undefined ? defaultTemplates : anchored(named, config.url);
-  if (address === undefined) return undefined;
+  const address = named === undefined ? sources.defaultTemplates : anchored(named, sources.config.url);
+  return address === undefined ? undefined : openRepository(address, sources);
+}
+
+function openRepository(address: string, { repositories, config }: TemplateSources): Repository {
   const repository = repositories.open(address);
   // The config repo's address may hold credentials, which a manifest cannot.
   return repository.url === config.url ? config : repository;
@@ -176,13 +193,13 @@ function anchored(address: string, configUrl: string): string {
   throw new Failure("TemplateInvalid", message);
 }
 
-async function select(tree: Tree, { template, engine }: NodePoolSpec): Promise<Reading> {
+async function select(tree: Tree, { template, engine }: NodePoolSpec, source?: TreeSource): Promise<Reading> {
   try {
-    return { kind: "selected", ...(await selectModule(tree, template.path, engine.name)) };
+    return { kind: "selected", ...(await selectModule(tree, template.path, engine.name, source)) };
   } catch (error) {
     // An outage says nothing about the commit, so it is not remembered.
     if (!(error instanceof Failure) || error.code === "GitUnavailable") throw error;
-    return { kind: "refused", code: error.code, message: error.message };
+    return { kind: "refused", code: error.code, message: error.message, mayArrive: error instanceof ContentFailure };
   }
 }
 
@@ -191,8 +208,8 @@ function toLookup(place: Place, reading: Reading): TemplateLookup {
     const where = `"${place.path}" in ${place.repository ?? "the built-in templates"} at ${place.ref}`;
     return { kind: "failed", code: reading.code, message: `${where}: ${reading.message}` };
   }
-  const { module, content, contract } = reading;
-  return { kind: "found", pin: { ...place, content, contract }, module };
+  const { kind, module, ...pinned } = reading;
+  return { kind: "found", pin: { ...place, ...pinned }, module };
 }
 
 /** Even an unexpected error stops only the pools of that template. */

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Module } from "../../../api/config/template.ts";
-import type { PassGitCredentials, WorkspaceRequest } from "../../../api/ports/engine.ts";
+import type { PassGitCredentials, ReadModuleLfs, WorkspaceRequest } from "../../../api/ports/engine.ts";
 import type { Log, Redactor } from "../../../api/ports/log.ts";
 import { messageOf } from "../../../base/failure.ts";
 import type { Environment } from "../../os/process.ts";
@@ -21,6 +21,7 @@ export type FetchOptions = {
   log: Log;
   limits: EngineLimits;
   passGitCredentials?: PassGitCredentials;
+  readModuleLfs?: ReadModuleLfs;
 };
 
 /** Resolves to the frozen module, and leaves its providers in the directory. */
@@ -36,9 +37,10 @@ const CHANGES_FETCHING = /^(GIT_.*|SSH_.*|SSL_CERT_.*|PATH|TF_CLI_CONFIG_FILE)$/
 /** Each is an engine in the controller's pod, however many workers there are. */
 const AT_ONCE = 8;
 
-const NO_APPLIES: Pick<EngineCliOptions, "applier" | "destination"> = {
+const NO_APPLIES: Pick<EngineCliOptions, "applier" | "destination" | "mayEncrypt"> = {
   applier: { warmUp: (): void => {}, apply: (): Promise<never> => Promise.reject(new Error("only the pod applies")) },
   destination: "none",
+  mayEncrypt: false,
 };
 
 /** Whether the pool's pod has to fetch for itself, with none of the controller's credentials. */
@@ -64,13 +66,14 @@ export function createFetcher(options: FetchOptions): Fetcher {
     await linkCachedProviders(rootDir, providerCacheDir);
     const redact = (text: string): string => directory.anonymise(redactor.redact(text));
     const flags = ["-input=false", "-backend=false", `-get=${mayFetchModules(module)}`];
-    await withGitCredentials({ ...options, module, scratchDir }, (gitEnv) => {
+    await withGitCredentials({ ...options, module, env: request.env, scratchDir }, (gitEnv) => {
       const env = engineEnvironment(environment, { ...gitEnv, ...Object.fromEntries(safe) }, homeDir);
       const cli = createEngineCli({
         ...NO_APPLIES,
         binary,
         generation,
         env,
+        variables: request.variables,
         rootDir,
         scratchDir,
         limits,
@@ -84,7 +87,7 @@ export function createFetcher(options: FetchOptions): Fetcher {
     await pruneProviders(providerCacheDir).catch((error: unknown) =>
       log.warn("the provider cache could not be pruned", { error: messageOf(error) }),
     );
-    return freezeModule(module, directory.moduleDir);
+    return freezeModule(module, directory.moduleDir, options.readModuleLfs);
   }
 
   return (request, directory) => inTurn(fetch, request, directory);

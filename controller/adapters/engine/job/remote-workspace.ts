@@ -96,7 +96,7 @@ export function followRun({ channel, log, redactor, explainLoss, onClose }: Remo
   }
 
   const open = async (call: OpenCall): Promise<Workspace> => ({
-    engineVersion: await ask("open", call, call.request.env),
+    engineVersion: await ask("open", call, [call.request.env, call.request.variables]),
     get lost(): LostApply | undefined {
       return lost;
     },

@@ -45,12 +45,12 @@ export function toleratingNoLock(cli: EngineCli, dropLock: () => Promise<void>):
       await dropLock();
       await cli.runOrThrow(command, flags, env);
     },
-    async apply(flags, creating): Promise<CommandOutput> {
-      const run = await cli.apply(flags, creating);
+    async apply(flags, creating, planned): Promise<CommandOutput> {
+      const run = await cli.apply(flags, creating, planned);
       if (!cannotLock(run)) return run;
       await dropLock();
       // A saved plan holds the backend's settings as they were.
-      return cli.apply(["-lock=false", ...flags], creating);
+      return cli.apply(["-lock=false", ...flags], creating, planned);
     },
   };
 }

@@ -2,9 +2,11 @@ import { readdir, readFile, realpath, rm, stat } from "node:fs/promises";
 import { join, posix, relative, resolve, sep } from "node:path";
 import type { FileContent } from "../../../api/config/files.ts";
 import type { Module } from "../../../api/config/template.ts";
+import type { ReadModuleLfs } from "../../../api/ports/engine.ts";
 import { Failure } from "../../../base/failure.ts";
 import { isInside } from "../../os/directory.ts";
 import { unlessNoFile, writeFiles } from "./files.ts";
+import { withLfsFiles } from "./lfs-files.ts";
 import { LOCK_FILE } from "./providers.ts";
 
 const FETCHED_DIR = ".terraform/modules";
@@ -20,11 +22,13 @@ type ModuleIndex = { Modules: { Key: string; Dir: string }[] };
  * The module with what `init` added to it. Call it before any plan, which may write secrets beside the module. Fetched
  * files that are left out are deleted too, so that a generation is built from the same files that will destroy it.
  */
-export async function freezeModule(module: Module, moduleDir: string): Promise<Module> {
+export async function freezeModule(module: Module, moduleDir: string, readLfs?: ReadModuleLfs): Promise<Module> {
   const rootDir = join(moduleDir, module.root);
   const fromTop = (file: FileContent): FileContent => ({ ...file, path: posix.join(module.root, file.path) });
-  const fetched = await readFetched(moduleDir, rootDir);
-  await rm(join(rootDir, FETCHED_DIR), { recursive: true, force: true });
+  const fetchedDir = join(rootDir, FETCHED_DIR);
+  const found = await readFetched(moduleDir, rootDir);
+  const fetched = mayFetchModules(module) ? await withLfsFiles(found, { rootDir, fetchedDir }, readLfs) : found;
+  await rm(fetchedDir, { recursive: true, force: true });
   await writeFiles(rootDir, fetched);
 
   const lock = await unlessNoFile(readFile(join(rootDir, LOCK_FILE)));

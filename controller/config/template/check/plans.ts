@@ -46,25 +46,37 @@ const NO_INVENTORY: TemplateFinding = {
 const BASE64 = /[A-Za-z0-9+/]{24,}={0,2}/g;
 const MAX_UNPACKED_BYTES = 2 ** 20;
 
+/** What a sample generation with these machines is given. */
+export function sampleGiven(
+  { variables }: Contract,
+  values: SampleValues,
+  isStack: boolean,
+  generation: string = GENERATION,
+  numbers: number[] = [0, 1, 2],
+): Variables {
+  const declares = (name: string): boolean => variables.some((variable) => variable.name === name);
+  const owner = declares(INVENTORY_VARIABLE) ? OWNER : undefined;
+  const supplied = Object.entries(sampleVariables(generation, isStack ? [] : numbers, values, owner));
+  return { ...values.inputs, ...Object.fromEntries(supplied.filter(([name]) => declares(name))) };
+}
+
 /** Plans sample generations, and compares the plans. Nothing is ever applied. */
 export async function checkPlans(
-  { unit, variables }: Contract,
+  contract: Contract,
   values: SampleValues,
   isStack: boolean,
   { plan, list, compare }: SamplePlanner,
 ): Promise<TemplateFinding[]> {
-  const declares = (name: string): boolean => variables.some((variable) => variable.name === name);
-  const owner = declares(INVENTORY_VARIABLE) ? OWNER : undefined;
-  const given = (generation: string, numbers: number[]): Variables => {
-    const supplied = Object.entries(sampleVariables(generation, isStack ? [] : numbers, values, owner));
-    return { ...values.inputs, ...Object.fromEntries(supplied.filter(([name]) => declares(name))) };
-  };
+  const { unit, variables } = contract;
+  const hasInventory = variables.some(({ name }) => name === INVENTORY_VARIABLE);
+  const given = (generation: string, numbers: number[]): Variables =>
+    sampleGiven(contract, values, isStack, generation, numbers);
   const planWith = (generation: string, numbers: number[]): Promise<SamplePlan> => plan(given(generation, numbers));
   const whole = await planWith(GENERATION, [0, 1, 2]);
   const findings = whole.plainVariables.filter((name) => SENSITIVE_VARIABLES.includes(name)).map(notSensitive);
   findings.push(...checkNames(whole, await planWith(NEXT_GENERATION, [0, 1, 2])));
   const listing = (): Promise<Stray[]> => list({ ...given(GENERATION, [0, 1, 2]), [INVENTORY_VARIABLE]: true });
-  findings.push(...(owner ? await checkInventory(whole, listing) : [NO_INVENTORY]));
+  findings.push(...(hasInventory ? await checkInventory(whole, listing) : [NO_INVENTORY]));
   if (isStack) return findings;
 
   findings.push(...checkRegistration(whole));

@@ -52,7 +52,7 @@ function requireInventoryOutput(configuration: readonly FileContent[]): void {
 }
 
 /** Terraform reads no `x.tofu`; OpenTofu reads it instead of `x.tf`. */
-function loadedBy(engine: EngineName, files: readonly FileContent[]): FileContent[] {
+export function loadedBy(engine: EngineName, files: readonly FileContent[]): FileContent[] {
   const configuration = files.filter(({ path }) => CONFIGURATION_FILE.test(path));
   const tofu = new Set(configuration.map(({ path }) => path).filter((path) => /\.tofu(\.json)?$/.test(path)));
   return configuration.filter(({ path }) => {
