@@ -30,6 +30,11 @@ test.each(['[a]\nb = "open\n', "[a]\nb = \\q\n", "[a\nb = 1\n", "[a]\n<<<<<<< HE
   },
 );
 
+test("a value that no address needs is refused", () => {
+  const text = `${" ".repeat(2 ** 19)}[a]\nurl = https://host${"/".repeat(2 ** 19)}a`;
+  expect(() => parseGitConfig("file", text)).toThrow("file:2 has a value of over 4096 characters");
+});
+
 const addressOf = (url: string, parent: string) =>
   submoduleAddress(`[submodule "name"]\npath = sub\nurl = ${url}\n`, "sub", parent);
 

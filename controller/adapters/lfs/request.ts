@@ -17,10 +17,12 @@ type Answer = { status: number; body: Buffer; wasAuthorized: boolean };
 
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
+const LONGEST_URL = 8192;
 const USER_AGENT = "git-lfs/repool";
 
 /** Its errors never quote the text, whose query may be a signature. */
 export function parseWebUrl(text: string, base?: URL): URL {
+  if (text.length > LONGEST_URL) throw new Error(`the server named an address of over ${LONGEST_URL} characters`);
   const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error("the server named an address that is no HTTP URL");
   [url.username, url.password] = ["", ""];

@@ -5,6 +5,8 @@ const SECTION = /\[([\w.-]+)(?:[ \t]+"((?:[^"\\\n]|\\[^\n])*)")?\]/y;
 const NAME = /([a-z][a-z\d-]*)[ \t]*(=|(?=\n|$))/iy;
 /** An escape, a quotation mark, blanks, or other text. */
 const PIECE = /\\[\s\S]|"|[ \t]+|[#;]|[^\\" \t\n#;]+/y;
+/** Anyone can write an address in a pull request, and some of the patterns that check one are slow on long text. */
+const LONGEST_VALUE = 4096;
 const ESCAPES: Record<string, string> = { "\n": "", n: "\n", t: "\t", b: "\b", '"': '"', "\\": "\\" };
 
 /**
@@ -23,8 +25,8 @@ export function parseGitConfig(file: string, written: string): Map<string, strin
     return found;
   }
 
-  function refuse(): never {
-    throw new Failure("TemplateInvalid", `${file}:${text.slice(0, at).split("\n").length} is not in git's format`);
+  function refuse(fault = "is not in git's format"): never {
+    throw new Failure("TemplateInvalid", `${file}:${text.slice(0, at).split("\n").length} ${fault}`);
   }
 
   function takeValue(): string {
@@ -42,6 +44,7 @@ export function parseGitConfig(file: string, written: string): Map<string, strin
       const meant = piece === '"' ? "" : piece.startsWith("\\") ? (ESCAPES[piece.slice(1)] ?? refuse()) : piece;
       [value, blanks] = [value + blanks + meant, ""];
     }
+    if (value.length > LONGEST_VALUE) refuse(`has a value of over ${LONGEST_VALUE} characters`);
     return isQuoted ? refuse() : value;
   }
 
