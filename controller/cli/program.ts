@@ -5,6 +5,7 @@ import { bootstrapOptions, doctorOptions, initOptions } from "./init/settings.ts
 import { REQUESTS, type RequestName } from "./on-call/settings.ts";
 import { planOptions } from "./plan/settings.ts";
 import { VERSION } from "./release.ts";
+import { allowTemplatesOption } from "./run/forge-settings.ts";
 import { runOptions } from "./run/settings.ts";
 import { gitOptions } from "./wiring/git-settings.ts";
 
@@ -92,8 +93,10 @@ function addTemplate(program: Command): void {
     new Option("--values <file>", "YAML with the inputs, shared outputs and secrets to plan with"),
     new Option("--engine <name>", "the engine").choices(["opentofu", "terraform"]).default("opentofu"),
     new Option("--stack", "it is a SharedStack's template, and makes no nodes"),
-    new Option("--offline", "read the files, and run no engine"),
+    new Option("--offline", "read the files, fetch nothing, and run no engine"),
+    allowTemplatesOption(),
     json(),
+    ...gitOptions(),
   ])
     .argument("<directory>", "the root module")
     .action(

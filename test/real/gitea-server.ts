@@ -35,15 +35,15 @@ ALLOWED_HOST_LIST = loopback
 ENABLED = false
 `;
 
-/** A real Gitea on loopback, with an account and a token for each of a few people. */
-export async function startGitea() {
+/** A real Gitea on loopback, with an account and a token for each of a few people. `settings` are added to its app.ini. */
+export async function startGitea({ settings = "" } = {}) {
   // The port is fixed, and free only in a network namespace of our own.
   requireIsolation();
   const home = await mkdtemp(join(tmpdir(), "repool-gitea-"));
   const [program, config] = [join(home, "gitea"), join(home, "app.ini")];
   // Gitea does not run as root, and nobody else can reach root's cache.
   await copyFile(join(condaPrefix("gitea"), "bin", "gitea"), program);
-  await writeFile(config, SETTINGS);
+  await writeFile(config, SETTINGS + settings);
   for (const path of [home, program, config]) await chown(path, NOBODY, NOBODY);
   const env = { PATH: "/usr/local/bin:/usr/bin:/bin", HOME: home, USER: "nobody", GITEA_WORK_DIR: home };
   const command = [`--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups", program, "--config", config];

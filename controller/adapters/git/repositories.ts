@@ -3,6 +3,7 @@ import type { NamedRepositories, Repository, StatusBranch } from "../../api/port
 import type { Redactor } from "../../api/ports/log.ts";
 import { obtain } from "../../base/collections.ts";
 import { sha256 } from "../../base/hash.ts";
+import { createLfs } from "../lfs/lfs.ts";
 import type { Environment } from "../os/process.ts";
 import { createCache, type ObjectCache } from "./cache.ts";
 import { createLooseCommits, type LooseCommits } from "./loose-commits.ts";
@@ -46,6 +47,7 @@ export function createRepositories(options: RepositoriesOptions): GitRepositorie
     committer = {},
   } = options;
   const limits = { ...GIT_LIMITS, ...options.limits };
+  const lfsOf = createLfs({ credentials, redactor, env, network, ssh, limits });
   const repositories = new Map<string, Repository>();
   const caches = new Map<string, ObjectCache>();
 
@@ -75,7 +77,7 @@ export function createRepositories(options: RepositoriesOptions): GitRepositorie
     open: (address: string): Repository =>
       obtain(repositories, JSON.stringify(parseAddress(address)), () => {
         const remote = connect(address);
-        return createRepository(remote, cacheFor(remote, ""));
+        return { ...createRepository(remote, cacheFor(remote, "")), readLfs: lfsOf(address) };
       }),
     urlOf: (address: string): string => parseAddress(address).url,
     statusBranch(address: string): StatusBranch {

@@ -14,6 +14,7 @@ import { renderJson } from "../../render/status/files.ts";
 import { readBuiltInTemplates, VERSION } from "../release.ts";
 import { withScratch } from "../scratch.ts";
 import { wireGit } from "../wiring/git.ts";
+import { submodulesOf, withOrigin, withSubmodules } from "../wiring/work-tree.ts";
 import { Checkout } from "./checkout.ts";
 import type { PlanSettings } from "./settings.ts";
 
@@ -40,8 +41,9 @@ async function repositoriesFor(
   const others = wireGit({ ...settings, repo, cacheDir, environment: process.env, redactor });
   const isOurs = (address: string): boolean =>
     parseAddress(address).url === checkout.url || placeOf(address) === placeOf(repo);
+  const ours = withOrigin(checkout, repo, others);
   const named = {
-    open: (address: string): Repository => (isOurs(address) ? checkout : others.open(address)),
+    open: (address: string): Repository => (isOurs(address) ? ours : others.open(address)),
     urlOf: (address: string): string => (isOurs(address) ? checkout.url : others.urlOf(address)),
   };
   return withAllowList(named, { ...settings, repo: checkout.url, origin: others.urlOf(repo) });
@@ -98,13 +100,14 @@ export async function plan(settings: PlanSettings): Promise<number> {
   const redactor = createRedactor();
   const asked = new Set(settings.cluster);
   return withScratch("plan", async (cacheDir) => {
+    const repositories = await repositoriesFor(checkout, settings, cacheDir, redactor);
     const found = await preview({
-      repositories: await repositoriesFor(checkout, settings, cacheDir, redactor),
-      config: checkout,
+      repositories,
+      config: repositories.open(checkout.url),
       branch: settings.branch ?? (await checkout.targetOf(settings.base)),
       path: settings.path,
       base: { tree, commit },
-      head: { tree: await checkout.workTree() },
+      head: { tree: withSubmodules(await checkout.workTree(), await submodulesOf(checkout.url, process.env)) },
       release: settings.templateRelease ?? VERSION,
       baseRelease: settings.baseRelease ?? VERSION,
       defaultTemplates: settings.defaultTemplates,

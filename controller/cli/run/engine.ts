@@ -7,7 +7,7 @@ import { ENGINE_LIMITS } from "../../adapters/engine/limits.ts";
 import { connect } from "../../adapters/kubernetes/client/api.ts";
 import { hasServiceAccount } from "../../adapters/kubernetes/client/connection.ts";
 import type { Environment } from "../../adapters/os/process.ts";
-import type { Engine, PassGitCredentials } from "../../api/ports/engine.ts";
+import type { Engine, PassGitCredentials, ReadModuleLfs } from "../../api/ports/engine.ts";
 import { Failure } from "../../base/failure.ts";
 import { isWithheld } from "../../config/template/allow-secrets.ts";
 import { VERSION } from "../release.ts";
@@ -87,7 +87,7 @@ export function readJobSettings(
 
 export async function chooseEngine(
   settings: RunSettings,
-  options: Host & { workDir: string; passGitCredentials: PassGitCredentials },
+  options: Host & { workDir: string; passGitCredentials: PassGitCredentials; readModuleLfs: ReadModuleLfs },
   stopped: AbortSignal,
 ): Promise<Engine> {
   const { environment } = options;

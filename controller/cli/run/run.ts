@@ -24,6 +24,7 @@ import { pinsIn } from "../wiring/disk-cache.ts";
 import { wireGit } from "../wiring/git.ts";
 import { offeredConnection, wireGrants } from "../wiring/grants.ts";
 import { type Host, thisHost } from "../wiring/host.ts";
+import { wireModuleLfs } from "../wiring/module-lfs.ts";
 import { wirePrometheus } from "../wiring/prometheus.ts";
 import { chooseEngine } from "./engine.ts";
 import { wireNotifications } from "./notify.ts";
@@ -99,10 +100,12 @@ export async function wire(
   const backupsOf = await wireBackups(settings, host, repositories.looseCommits(statusRepo));
   const stopped = new AbortController();
   const { passGitCredentials } = repositories;
-  const engine = await chooseEngine(settings, { ...host, workDir, passGitCredentials }, stopped.signal);
+  const allowed = withAllowList(repositories, settings);
+  const readModuleLfs = wireModuleLfs(repositories, allowed);
+  const engine = await chooseEngine(settings, { ...host, workDir, passGitCredentials, readModuleLfs }, stopped.signal);
   const options = {
     deps: { ...dependencies(settings, host, engine, ended), reviewed, backupsOf },
-    sync: createSync({ ...settings, ...templates, repositories: withAllowList(repositories, settings), review }),
+    sync: createSync({ ...settings, ...templates, repositories: allowed, review }),
     subscriber: forge?.wireForge(settings, host, join(workDir, "requests"), templates, ended),
     statusBranch: repositories.statusBranch(statusRepo),
     statusIsPolled: repositories.open(statusRepo).url === url,

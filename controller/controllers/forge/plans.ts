@@ -42,7 +42,9 @@ const PLAN_SHARE = 0.7;
 
 function templateReposOf({ pools }: Desired): string[] {
   return pools.flatMap((pool) =>
-    pool.kind === "valid" && pool.template.kind === "found" ? (pool.template.pin.repository ?? []) : [],
+    pool.kind === "valid" && pool.template.kind === "found"
+      ? [pool.template.pin.repository ?? [], pool.template.module.addresses ?? []].flat()
+      : [],
   );
 }
 

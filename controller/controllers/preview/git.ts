@@ -43,6 +43,8 @@ export function holdingStill(side: GitSide): GitSide {
     let refs: Promise<Refs> | undefined;
     const wrapped = known.get(repository.url) ?? {
       url: repository.url,
+      originUrl: repository.originUrl,
+      readLfs: repository.readLfs,
       listRefs: (): Promise<Refs> => {
         refs ??= repository.listRefs();
         return refs;

@@ -7,6 +7,7 @@ import { Failure } from "../../base/failure.ts";
 import { sha256 } from "../../base/hash.ts";
 import { listedModule } from "../../config/template/listed.ts";
 import { selectModule } from "../../config/template/select.ts";
+import { sourceIn } from "../source/template-source.ts";
 import { type GitSide, UNKNOWN_CONTENT } from "./git.ts";
 
 /** Stands for a head that is no commit. */
@@ -32,7 +33,8 @@ async function moduleOf({ spec, template }: Accepted, { side, views }: Sources):
   if (!template.repository || !template.commit) return undefined;
   const repository = side.repositories.open(template.repository);
   const tree = await repository.readTree(template.commit, await repository.listRefs());
-  return tree && (await selectModule(tree, template.path, spec.engine.name)).module;
+  const source = sourceIn(repository, side.repositories);
+  return tree && (await selectModule(tree, template.path, spec.engine.name, source)).module;
 }
 
 function digestsOf({ root, files }: Module): Map<string, string> {
