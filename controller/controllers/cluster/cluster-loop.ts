@@ -4,7 +4,9 @@ import { combined, type KStatus } from "../../api/status.ts";
 import { backoffMs } from "../../base/backoff.ts";
 import { type FailureCode, messageOf, reasonOf } from "../../base/failure.ts";
 import type { Instant } from "../../base/time.ts";
+import { MovesInGit } from "../../policy/rules/move-context.ts";
 import type { BackupMemory } from "../backup/keeper.ts";
+import type { Siblings } from "../move/other-clusters.ts";
 import { Alarm, childOf } from "../runtime/alarm.ts";
 import type { Dependencies } from "../runtime/dependencies.ts";
 import { LeaderElector, type Standby } from "../runtime/leader-elector.ts";
@@ -27,6 +29,7 @@ export type ClusterLoopOptions = {
   deps: Dependencies;
   holders: LeaseHolders;
   identities: Identities;
+  siblings: Siblings;
   desired(): DesiredState | undefined;
   /** Its kstatus, its trouble or a record may have changed. */
   onNews(): void;
@@ -35,6 +38,7 @@ export type ClusterLoopOptions = {
 /** How the pools stand by the records of another controller that is at work. */
 function kstatusByRecords(name: string, stored: readonly StoredRecord[], desired: Desired | undefined): KStatus {
   if (blankRecords(name, new Set(stored.map(({ pool }) => pool)), desired).length > 0) return "Reconciling";
+  const git = new MovesInGit(desired?.pools ?? []);
   return combined(
     stored.map((each) => {
       if (each.kind === "unreadable") return "Stalled";
@@ -45,7 +49,12 @@ function kstatusByRecords(name: string, stored: readonly StoredRecord[], desired
         invalid: record.specProblem?.refused === true,
         absent: record.lifecycle !== "Listed",
       };
-      return resolution && taken[resolution.kind] && record.outbox.length === 0 ? record.kstatus : "Reconciling";
+      // While a move waits or is refused, neither name takes in what git says of it.
+      const isRefused = !record.accepted && taken.invalid && git.manifestOf(record)?.movedFrom;
+      const awaitsMove = record.move ?? git.destinationOf(record) ?? isRefused;
+      return resolution && (taken[resolution.kind] || awaitsMove) && record.outbox.length === 0
+        ? record.kstatus
+        : "Reconciling";
     }),
   );
 }
@@ -159,12 +168,12 @@ export class ClusterLoop {
 
   async #serve(held: Pick<SessionOptions, "cluster" | "leader" | "identify">, stopping: AbortSignal): Promise<void> {
     const { leader } = held;
-    const { name, deps, desired } = this.#options;
+    const { name, deps, desired, siblings } = this.#options;
     const ended = childOf(stopping);
     const { signal } = ended;
     const onPass = (state: ClusterState): void => this.#observe(state);
     const backup = { restoreFrom: this.spec.restoreFrom, backupMemory: this.backupMemory };
-    const session = new LeaderSession({ ...held, ...backup, name, deps, desired, onPass, signal });
+    const session = new LeaderSession({ ...held, ...backup, name, deps, desired, siblings, onPass, signal });
     deps.log.info("holding the Lease", { cluster: name });
     this.#options.holders.note(name, deps.identity);
     const atRest = (): boolean => !deps.once && this.kstatus !== "Reconciling";

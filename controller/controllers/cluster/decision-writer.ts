@@ -10,6 +10,8 @@ import type { ClusterIndex } from "../../policy/cluster/cluster-index.ts";
 import type { RecordIndex } from "../../policy/rules/record-index.ts";
 import { reportWithHistory } from "../../render/status/history.ts";
 import { withNotified } from "../../render/status/notifications.ts";
+import { moveBelongings } from "../move/belongings.ts";
+import type { Moves } from "../move/moves.ts";
 import type { Operations } from "../operation/operations.ts";
 import type { WorkQueue } from "../runtime/work-queue.ts";
 import type { Actions } from "./actions.ts";
@@ -24,6 +26,7 @@ export type WriterOptions = Pick<SessionOptions, "deps" | "cluster"> & {
   index: ClusterIndex;
   actions: Actions;
   operations: Operations;
+  moves: Moves;
   /** Has the records that are being written. */
   writing: RecordIndex;
   /** Runs a write, unless this controller may no longer act. */
@@ -119,6 +122,7 @@ export class DecisionWriter {
       await write(() => cluster.journal.pruneLogs(name, []));
       await write(() => cluster.store.deleteRecord(name, version));
     } else {
+      if (stored.move) await moveBelongings(this.#options, stored, record);
       if (record !== stored) await write(() => cluster.store.writeRecord(record, version));
       await copy(record);
     }
@@ -134,8 +138,10 @@ export class DecisionWriter {
 }
 
 /** Whether the record has nothing left to tell or to keep, and is to be deleted. */
-export function isFinished({ lifecycle, requests, generations, leaks, outbox }: AnyRecord): boolean {
+export function isFinished({ lifecycle, requests, generations, leaks, outbox, move, handedOver }: AnyRecord): boolean {
   return (
+    !move &&
+    (!handedOver || requests.forget !== undefined) &&
     lifecycle !== "Listed" &&
     outbox.length === 0 &&
     (requests.forget !== undefined || generations.length === 0) &&

@@ -3,6 +3,7 @@ import type { Desired } from "../../api/config/desired.ts";
 import type { Connection } from "../../api/config/spec.generated.ts";
 import type { Cluster } from "../../api/ports/cluster.ts";
 import { combined, type KStatus } from "../../api/status.ts";
+import type { Siblings } from "../move/other-clusters.ts";
 import { childOf } from "../runtime/alarm.ts";
 import type { Dependencies } from "../runtime/dependencies.ts";
 import { LeaseHolders } from "../runtime/lease-holders.ts";
@@ -84,12 +85,23 @@ export class Fleet {
       deps: this.#deps,
       holders: this.#holders,
       identities: this.#identities,
+      siblings: this.#siblingsOf(spec),
       desired,
       onNews: this.#onNews,
     });
     // Both loops have this process's identity, so the Lease would not keep them apart.
     const ended = (before?.ended ?? Promise.resolve()).then(() => loop.run(stop.signal));
     this.#members.set(name, { loop, stop, ended });
+  }
+
+  #siblingsOf({ connection, uid }: Address): Siblings {
+    return {
+      connect: (name): Promise<Cluster> => this.#deps.connect(name, connection),
+      attend: (name): void => {
+        if (!this.#signal.aborted && this.#members.get(name)?.stop.signal.aborted !== false)
+          this.attend(name, { connection, uid });
+      },
+    };
   }
 
   /** For a cluster that another controller drives. The wrong one must promote nothing. */

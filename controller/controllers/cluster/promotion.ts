@@ -65,7 +65,8 @@ export class Promotion {
       const records = held ?? this.#remote.get(cluster) ?? [];
       const stacks = records.filter(({ kind }) => kind === "SharedStack");
       for (const record of records) {
-        if (record.kind === "NodePool" && pools.has(record.name))
+        // A name that a pool is still moving to would look like one that has proven nothing.
+        if (record.kind === "NodePool" && pools.has(record.name) && record.move?.stage !== "Claiming")
           upstreams.set(`${cluster}/${record.name}`, this.#historyOf(record, stacks, desired));
       }
     }

@@ -14,6 +14,7 @@ import { EVERYTHING, indexKey } from "../../policy/cluster/reads.ts";
 import { decide } from "../../policy/decide.ts";
 import { RecordIndex, TAGS } from "../../policy/rules/record-index.ts";
 import { API_SERVERS } from "../../policy/versions/order.ts";
+import { Moves } from "../move/moves.ts";
 import type { SyncedPeriod } from "../operation/context.ts";
 import { DriftChecks } from "../operation/drift-checks.ts";
 import { EarlyPlans } from "../operation/early-plans.ts";
@@ -49,7 +50,7 @@ export function isUnbuilt({ record, resolution }: ResolvedRecord): boolean {
 export class Reconciler {
   readonly entries: Entries;
   readonly writer: DecisionWriter;
-  readonly #parts: ReconcilerOptions & Pick<WriterOptions, "index" | "writing" | "actions" | "operations">;
+  readonly #parts: ReconcilerOptions & Pick<WriterOptions, "index" | "writing" | "actions" | "operations" | "moves">;
   readonly #queue = new WorkQueue();
   readonly #drift: DriftChecks;
   readonly #apiServers: ApiServerPoll;
@@ -64,7 +65,9 @@ export class Reconciler {
     const entries = new Entries(name, queue, index.reads);
     const writing = new RecordIndex(index.reads, entries.stored);
     const recordOf = (pool: string): AnyRecord | undefined => entries.byName.get(pool)?.record;
-    const parts = { ...options, queue, index, actions, operations, writing, recordOf };
+    const isBusy = (pool: string): boolean => actions.isBusy(pool) || operations.isBusy(pool);
+    const moves = new Moves({ ...options, queue, reads: index.reads, isBusy });
+    const parts = { ...options, queue, index, actions, operations, moves, writing, recordOf };
     this.entries = entries;
     this.writer = new DecisionWriter({ ...parts, onStored: this.#onStored, onDone: this.#onDone });
     this.#drift = new DriftChecks({ ...parts, onResult: this.add });
@@ -106,9 +109,10 @@ export class Reconciler {
 
   /** Returns when to call it again if nothing happens first. */
   reconcile(pass: Pass): Instant {
-    const { deps, actions } = this.#parts;
-    const { byName, cluster } = this.entries;
+    const { deps, actions, moves } = this.#parts;
+    const { byName, cluster, desired } = this.entries;
     const { now } = pass;
+    moves.update(desired, pass.syncedSince);
     // The control plane may have been upgraded while the cluster could not be reached.
     if (this.#apiServers.isOlderThan(pass.syncedSince)) this.#askApiServersAgain();
     const forgetAt = actions.forgetOld(now);
@@ -122,7 +126,7 @@ export class Reconciler {
     const times = [this.#resyncAt, pollAt, ...[...this.writer.failures.values()].map(({ retryAt }) => retryAt)];
     return times.reduce(
       (soonest, at) => (at > now ? Math.min(soonest, at) : soonest),
-      Math.min(this.#queue.nextWakeAt, forgetAt, driftAt),
+      Math.min(this.#queue.nextWakeAt, forgetAt, driftAt, moves.startDue(now)),
     );
   }
 
@@ -140,7 +144,7 @@ export class Reconciler {
   }
 
   #decide(entries: Iterable<Entry>, pass: Pass): [Entry, Decision][] {
-    const { deps, index, writing, actions } = this.#parts;
+    const { deps, index, writing, actions, moves } = this.#parts;
     const sorted = [...new Set(entries)].sort((a, b) => (a.record.name < b.record.name ? -1 : 1));
     const inputs = sorted.map((entry) => this.#inputFor(entry, pass));
     const decisions = decide(inputs, {
@@ -153,6 +157,7 @@ export class Reconciler {
       upstreams: this.entries.desired?.upstreams ?? new Map(),
       hasUnreadableRecords: this.entries.unreadable.length > 0,
       foreignGenerations: pass.recovery.foreign,
+      moves,
       ownPod: deps.ownPod,
       creation: deps.creation?.goal,
       actionStates: actions.states,

@@ -28,15 +28,13 @@ export type RecoveryOptions = {
 
 /** Covers what exists and what a person has asked for. Progress within a drain is observed again, and costs no copy. */
 function essenceOf(record: AnyRecord): string {
-  const { accepted, lifecycle, target, rejection, requests, operation, leaks } = record;
+  const { accepted, lifecycle, target, rejection, requests, operation, leaks, move } = record;
   const generations = generationsOf(record).map((generation) => ({
     ...generation,
     units: unitsOf(generation).map(({ machines, phase, served }) => [machines, phase, served]),
   }));
-  return digestOf([accepted, lifecycle, target, rejection, requests, operation, leaks, generations]).slice(
-    0,
-    DIGEST_LENGTH,
-  );
+  const essence = [accepted, lifecycle, target, rejection, requests, operation, leaks, generations];
+  return digestOf(move ? [essence, move] : essence).slice(0, DIGEST_LENGTH);
 }
 
 function generationsIn(records: readonly AnyRecord[]): Set<string> {
@@ -93,7 +91,13 @@ export class Recovery {
       [...this.#forgottenCopies, ...readableRecords(stored)].map((each) => [directoryOf(each), each]),
     );
     const unreadable = stored.flatMap(({ kind, pool }) => (kind === "unreadable" ? pool : []));
-    return { records: [...records.values()], unreadable, abandoned: this.#abandoned };
+    // A snapshot that comes from another Cluster is here before the record that names it.
+    const known = generationsIn([...records.values()]);
+    return {
+      records: [...records.values()],
+      unreadable,
+      abandoned: this.#abandoned.filter((name) => !known.has(name)),
+    };
   }
 
   /** For a pool that has accepted nothing yet: why it must not, if machines of its name may exist already. */
@@ -112,7 +116,8 @@ export class Recovery {
 
   /** Call it once the record is stored and before acting on it, so that a copy names every machine that may exist. */
   async copy(record: AnyRecord): Promise<void> {
-    if (this.#copied.has(record)) return;
+    // The copies of a pool that is leaving are about to be its new name's.
+    if (this.#copied.has(record) || record.move?.stage === "Leaving") return;
     // It may be deleted before the next look.
     if (record.generations.length > 0) this.#pools?.add(record.name);
     const { store, write } = this.#options;

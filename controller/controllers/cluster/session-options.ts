@@ -2,6 +2,7 @@ import type { Desired } from "../../api/config/desired.ts";
 import type { Cluster } from "../../api/ports/cluster.ts";
 import type { KStatus } from "../../api/status.ts";
 import type { BackupMemory } from "../backup/keeper.ts";
+import type { Siblings } from "../move/other-clusters.ts";
 import type { Dependencies } from "../runtime/dependencies.ts";
 import type { LeaderElector } from "../runtime/leader-elector.ts";
 import type { DesiredState } from "./promotion.ts";
@@ -13,6 +14,7 @@ export type SessionOptions = {
   name: string;
   deps: Dependencies;
   cluster: Cluster;
+  siblings: Siblings;
   leader: LeaderElector;
   restoreFrom: string | undefined;
   backupMemory: BackupMemory;

@@ -26,7 +26,14 @@ export function driftTimes({ schedule, timeZone }: ClusterSpec["drift"], after: 
 /** The generation that a drift check would say something about: one that is alone, and at rest. */
 export function generationToCheck(record: AnyRecord): AnyGeneration | undefined {
   const target = targetOf(record);
-  if (!target || record.operation || record.rollout || record.lifecycle !== "Listed" || isSuspended(record))
+  if (
+    !target ||
+    record.operation ||
+    record.move ||
+    record.rollout ||
+    record.lifecycle !== "Listed" ||
+    isSuspended(record)
+  )
     return undefined;
   const isPartial = record.kind === "SharedStack" && targetOf(record)?.conditions.PartiallyApplied;
   const isAtRest =

@@ -75,7 +75,7 @@ function withResolution(stored: AnyRecord, resolution: Resolution | undefined, n
       const specProblem = notice ? { ...notice, refused: false } : null;
       // A manifest that is back in time cancels `repool forget`.
       const requests = record.requests.forget ? { ...record.requests, forget: undefined } : record.requests;
-      return { ...record, ...slot, accepted, specProblem, requests, lifecycle: "Listed" };
+      return { ...record, ...slot, accepted, specProblem, requests, lifecycle: "Listed", movedTo: undefined };
     }
     case "invalid":
       // An orphan stays one: a broken file is no sign that its manifest is back.

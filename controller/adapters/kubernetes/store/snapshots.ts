@@ -77,6 +77,10 @@ export class Snapshots {
   async discard(generation: string, backend: Backend): Promise<void> {
     await discardState(this.#api, generation, backend);
     await unlessMissing(this.#api.delete(applyLeasePath(generation)));
+    await this.remove(generation);
+  }
+
+  async remove(generation: string): Promise<void> {
     await this.#remove(SECRETS, this.#headName(generation));
     await this.#removeAll(SECRETS, this.#labels(generation));
   }
