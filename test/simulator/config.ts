@@ -1,7 +1,9 @@
+import { nameOf } from "../../controller/api/record/keys.ts";
 import type { Flaw } from "./fakes/cloud.ts";
 import type { Remote } from "./fakes/git.ts";
 import { LATENCY } from "./fakes/prometheus.ts";
-import { STACK_NAME } from "./fakes/stack.ts";
+import { STACK } from "./fakes/stack.ts";
+import { Names, type Rename } from "./names.ts";
 import type { Policy, PoolPlan, Push, StackPush } from "./scenario.ts";
 import { publishTemplates, VERSIONS } from "./templates.ts";
 import { FIRST_MINOR, type UpgradeScenario } from "./upgrades.ts";
@@ -43,10 +45,15 @@ function manifest(kind: string, name: string, spec: object): string {
   return `apiVersion: repool.dev/v1alpha1\nkind: ${kind}\nmetadata: {name: ${name}}\nspec: ${JSON.stringify(spec)}\n`;
 }
 
-function stackManifest({ policy, range, rules, restartedAt }: StackWish): string {
+function named(kind: string, names: Names, key: string, spec: object): string {
+  const { name, movedFrom } = names.of(key);
+  return manifest(kind, nameOf(name), { ...spec, movedFrom: movedFrom && { name: nameOf(movedFrom) } });
+}
+
+function stackManifest({ policy, range, rules, restartedAt }: StackWish, names: Names): string {
   const template = { repository: TEMPLATE_REPO, path: "stack", tag: "v1" };
   const spec = { cluster: "prod", template, inputs: { range, rules }, destructiveChanges: policy };
-  return manifest("SharedStack", STACK_NAME, {
+  return named("SharedStack", names, STACK, {
     ...spec,
     deletionPolicy: "Delete",
     restartedAt: restartedAt?.toString(),
@@ -54,14 +61,14 @@ function stackManifest({ policy, range, rules, restartedAt }: StackWish): string
 }
 
 /** `others` says which of the things that it may refer to are in git. */
-function poolManifest(wish: Wish, others: { web: boolean; stack: boolean }): string {
+function poolManifest(wish: Wish, names: Names, others: { web: boolean; stack: boolean }): string {
   const { name, unit, count, version, image, flaw, latest, team, soak, singleReplica, maxDrainingNodes } = wish;
-  return manifest("NodePool", name, {
+  return named("NodePool", names, name, {
     cluster: "prod",
     ...(wish.controlPlane && { role: "ControlPlane" }),
     ...(wish.autoscaled ? { autoscaling: { min: count, max: count + 2 } } : { count }),
     ...(wish.adopts && { replaces: { matchLabels: { origin: OLD_NODE } } }),
-    ...(others.stack && { uses: [STACK_NAME] }),
+    ...(others.stack && { uses: [nameOf(names.of(STACK).name)] }),
     ...(wish.oldEngine && { engine: { version: "<1.12" } }),
     restartedAt: wish.restartedAt?.toString(),
     suspend: wish.suspend,
@@ -78,7 +85,7 @@ function poolManifest(wish: Wish, others: { web: boolean; stack: boolean }): str
       forceAfter: wish.forceAfter,
       maxSurge: wish.maxSurge,
       maxUnavailable: wish.maxUnavailable,
-      ...(wish.follows && others.web && { after: [{ pool: "web", for: `${PROMOTION_MS}ms` }] }),
+      ...(wish.follows && others.web && { after: [{ pool: names.of("web").name, for: `${PROMOTION_MS}ms` }] }),
     },
     ...(team && { labels: { team } }),
     ...(wish.deletable && { deletionPolicy: "Delete" }),
@@ -92,6 +99,7 @@ function poolManifest(wish: Wish, others: { web: boolean; stack: boolean }): str
 /** The config repo and its author. It announces each `wish`; damage is never one. */
 export class Config {
   readonly wishes = new Map<string, Wish>();
+  readonly names: Names;
   readonly checksDrift: boolean;
   stack: StackWish | undefined;
   /** The Cluster's `kubernetesVersion`. */
@@ -126,6 +134,7 @@ export class Config {
     this.checksDrift = Boolean(drift);
     this.#habit = HABITS[seed % HABITS.length];
     this.#world = world;
+    this.names = new Names(world);
     this.#remote = world.forge.remote(CONFIG_REPO);
     publishTemplates(world.forge.remote(TEMPLATE_REPO), Boolean(inventory), Boolean(upgrades));
     world.hasInventory = Boolean(inventory);
@@ -156,6 +165,16 @@ export class Config {
       const own = "image" in change && push.do !== "revert" && { image: this.#imageFor(each, change.image) };
       this.#earlier.set(each.name, each);
       this.#wish({ ...each, listed: true, ...change, ...own, commit: undefined });
+    }
+    this.#commit();
+  }
+
+  rename(step: Rename): void {
+    const isListed = (step.pool === STACK ? this.stack : this.wishes.get(step.pool))?.listed;
+    if (!isListed || this.#remote.branches.get("main") !== this.#tip || !this.names.change(step)) return;
+    for (const wish of this.wishes.values()) {
+      if (wish.name === step.pool) wish.commit = undefined;
+      if (wish.follows && step.pool === "web") this.#world.events.emit("upstreamRenamed", wish.name);
     }
     this.#commit();
   }
@@ -254,17 +273,19 @@ export class Config {
   }
 
   #wish(wish: Wish): void {
+    if (wish.listed && this.wishes.get(wish.name)?.listed === false) this.names.relist(wish.name);
     this.wishes.set(wish.name, wish);
     this.#world.events.emit("wish", wish);
   }
 
   #wishStack(wish: StackWish): void {
+    if (wish.listed && this.stack?.listed === false) this.names.relist(STACK);
     this.#world.events.emit("stackWish", wish, this.stack);
     this.stack = wish;
   }
 
   #manifestOf(wish: Wish): string {
-    return poolManifest(wish, { web: this.wishes.get("web")?.listed, stack: this.usesStack });
+    return poolManifest(wish, this.names, { web: this.wishes.get("web")?.listed, stack: this.usesStack });
   }
 
   #files(): Map<string, string> {
@@ -274,7 +295,7 @@ export class Config {
       ["cluster.yaml", manifest("Cluster", "prod", { ...this.#cluster, kubernetesVersion: this.version })],
       ...pools,
     ]);
-    return this.stack?.listed ? files.set("stack.yaml", stackManifest(this.stack)) : files;
+    return this.stack?.listed ? files.set("stack.yaml", stackManifest(this.stack, this.names)) : files;
   }
 
   #commit(): void {

@@ -191,7 +191,7 @@ export class Faults {
   #stray(which: number): void {
     const { cloud, etcd } = this.#world;
     const isGivenUp = ({ pool, name, node, generation }: Machine) => {
-      const record = etcd.records.get(pool)?.record;
+      const record = etcd.owner(pool)?.record;
       const units = record?.generations.find((each) => each.name === generation)?.units;
       const isNamed = units?.some((unit) => unit.name === name || unit.name === generation);
       return (

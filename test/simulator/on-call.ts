@@ -13,6 +13,7 @@ import { asStored } from "./fakes/cluster.ts";
 import { STACK } from "./fakes/stack.ts";
 import { hostOf } from "./fakes/volumes.ts";
 import { MARKED } from "./fakes/workloads.ts";
+import { firstNameOf } from "./names.ts";
 import type { Command } from "./scenario.ts";
 import type { Upgrader } from "./upgrades.ts";
 import { OLD_ENGINE, type World } from "./world.ts";
@@ -37,7 +38,7 @@ export class OnCall {
   /** A command that nothing has called for. */
   run({ request, pool }: Command): void {
     const { etcd, timeline, downUntil } = this.#world;
-    const record = etcd.records.get(pool)?.record;
+    const record = etcd.owner(pool)?.record;
     // A retry also says that someone has looked for leaked machines.
     if (request === "retry" && record?.leaks.length > 0) return;
     if (record?.status && timeline.now >= downUntil.api && this.#ask({ pause, resume, abort, retry }[request], record))
@@ -104,7 +105,8 @@ export class OnCall {
   }
 
   #stepFor(name: string, wish: Wish | undefined): string | false {
-    const record = this.#world.etcd.records.get(name)?.record;
+    const found = this.#world.etcd.owner(name)?.record;
+    const record = found && { ...found, name };
     const tidied = this.#ledger.restoredBlind && this.#tidyAfterRestore(name, record);
     if (tidied || !record) return tidied;
     return (
@@ -139,7 +141,7 @@ export class OnCall {
       config.amend(wish.name, { maxUnavailable: (wish.maxUnavailable ?? 0) + 1 });
       return "raises maxUnavailable";
     }
-    const isWebBlocked = world.etcd.records.get("web")?.record.status.reason === "Blocked";
+    const isWebBlocked = world.etcd.owner("web")?.record.status.reason === "Blocked";
     if (status.reason === "AwaitingPromotion" && this.#ledger.spoiled && isWebBlocked && wish.flaw === "none") {
       config.amend(wish.name, { follows: false });
       return "lets it go ahead of web";
@@ -260,7 +262,7 @@ export class OnCall {
     return "deletes the pods that are stuck";
   }
 
-  #fixNodes({ name, status }: AnyRecord): string | false {
+  #fixNodes({ name, status, conditions }: AnyRecord): string | false {
     const { cloud, kubernetes, etcd } = this.#world;
     if (!this.#ledger.nodesWereKilled && !this.#ledger.restoredBlind) return false;
     const dead = cloud.of(name).filter(({ silentSince }) => silentSince !== undefined);
@@ -273,7 +275,9 @@ export class OnCall {
     const { listed, follows } = this.#config.wishes.get(name);
     if (listed) this.#config.push({ do: "roll", pool: name });
     // The new image would wait for the pool that it follows, and the status would not say so.
-    if (listed && follows && status.reason === "HealingHalted") this.#config.amend(name, { follows: false });
+    const isHeldBack =
+      status.reason === "HealingHalted" || conditions.some(({ reason }) => reason === "AwaitingPromotion");
+    if (listed && follows && isHeldBack) this.#config.amend(name, { follows: false });
     return "deletes the Nodes of vanished machines, and rolls the pool";
   }
 
@@ -304,13 +308,15 @@ export class OnCall {
   }
 
   /** As `cli/on-call.ts` does. */
-  #ask(request: RequestHandler, stored: AnyRecord): boolean {
+  #ask(request: RequestHandler, { name }: AnyRecord): boolean {
     const { etcd, timeline, events } = this.#world;
+    const stored = etcd.owner(firstNameOf(name)).record;
+    if (stored.move?.stage === "Leaving" || stored.movedTo) return false;
     const reply = request(stored, timeline.now);
     if (reply.kind !== "granted") return false;
     const record = asStored(withRequest(reply.record, reply.summary, timeline.now), stored) as AnyRecord;
-    events.emit("onCall", record.name);
-    events.emit("writeRecord", record);
+    events.emit("onCall", firstNameOf(record.name));
+    events.emit("storeRecord", record);
     etcd.records.patch(record.name, { record, version: `${this.#world.unique()}` });
     return true;
   }

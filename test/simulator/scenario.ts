@@ -5,6 +5,7 @@ import { FLAWS, type Flaw } from "./fakes/cloud.ts";
 import type { Watched } from "./fakes/etcd.ts";
 import type { App } from "./fakes/workloads.ts";
 import { MISHAPS, type Trap } from "./host.ts";
+import { addRenames, type Rename } from "./names.ts";
 import { Random } from "./random.ts";
 
 export type PoolPlan = {
@@ -103,7 +104,7 @@ export type Use =
   | { do: "giveUpData" };
 
 /** `at` is in seconds. */
-export type Step = { at: number } & (Push | StackPush | Command | Use | Fault);
+export type Step = { at: number } & (Push | StackPush | Rename | Command | Use | Fault);
 
 /** Plain data, so that it can be shrunk, printed and kept as a test. The seed decides every delay. */
 export type Scenario = {
@@ -343,6 +344,7 @@ export function generate(seed: number): Scenario {
   addWorkloads(random, scenario);
   addBadLuck(random, scenario, pushTimesOf(steps));
   addKills(random, scenario, pushTimesOf(steps));
+  addRenames(random, scenario, pushTimesOf(steps));
   steps.sort((a, b) => a.at - b.at);
   return scenario;
 }

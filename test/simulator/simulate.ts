@@ -7,6 +7,7 @@ import { checkKubeadm } from "./checks/kubeadm.ts";
 import { Ledger } from "./checks/ledger.ts";
 import { checkAdmission, checkSurge, checkSuspension } from "./checks/limits.ts";
 import { checkBuilds, checkCordons, checkDestroys } from "./checks/machines.ts";
+import { checkMoves } from "./checks/moves.ts";
 import { shortcomingOf } from "./checks/outcome.ts";
 import { checkPods } from "./checks/pods.ts";
 import { checkQuorum } from "./checks/quorum.ts";
@@ -17,6 +18,7 @@ import { Controllers } from "./controllers.ts";
 import { HOSTNAME } from "./fakes/scheduler.ts";
 import { Faults } from "./faults.ts";
 import type { Request } from "./host.ts";
+import { isRename } from "./names.ts";
 import { OnCall } from "./on-call.ts";
 import { DEPLOY_AT, isStackPush } from "./scenario.ts";
 import { START } from "./timeline.ts";
@@ -119,6 +121,7 @@ export function prepare(scenario: UpgradeScenario) {
     checkSoak,
     checkBackup,
     checkQuorum,
+    checkMoves,
   ]) {
     check(world, ledger, scenario);
   }
@@ -165,6 +168,7 @@ export function prepare(scenario: UpgradeScenario) {
       else if (step.do === "releaseBroken") kubernetes.workloads.releaseBroken(step.name);
       else if (step.do === "bindVolume") bindVolume(world, step.which);
       else if (step.do === "setVersion" || step.do === "follow" || step.do === "editKubeadm") upgrader.push(step);
+      else if (isRename(step)) config.rename(step);
       else if ("pool" in step) config.push(step);
       else if (isStackPush(step)) config.pushStack(step);
       else faults.inject(step);

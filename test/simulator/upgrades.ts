@@ -121,8 +121,7 @@ export class Upgrader {
     const isForbidden = wanted < newest || wanted > newest + 1 || this.#leavesBehind(wanted);
     // The tool has gone as far as it will.
     if (this.#plan.by.startsWith("tool")) return wanted !== newest && this.#ask(newest);
-    const { conditions = [], generations = [] } =
-      etcd.records.get(this.#plan.by === "pool" ? "web" : STACK)?.record ?? {};
+    const { conditions = [], generations = [] } = etcd.owner(this.#plan.by === "pool" ? "web" : STACK)?.record ?? {};
     // Pods fail on the members that it cannot go back from, and the template that works waits with the next version.
     const has = (reason: string) => conditions.some((each) => each.reason === reason);
     if (this.#ledger.spoiled && wanted > newest && has("Blocked") && has("AwaitingControlPlane"))

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import type { AnyRecord } from "../../controller/api/record/record.ts";
 import type { Instant } from "../../controller/base/time.ts";
 import { ApiServers } from "./fakes/api-servers.ts";
 import { Cloud } from "./fakes/cloud.ts";
@@ -7,6 +8,7 @@ import { Forge } from "./fakes/git.ts";
 import { Kubernetes } from "./fakes/kubernetes.ts";
 import { Members } from "./fakes/members.ts";
 import type { Request, Trap } from "./host.ts";
+import { firstNameOf } from "./names.ts";
 import { Random } from "./random.ts";
 import { Timeline } from "./timeline.ts";
 
@@ -50,6 +52,12 @@ export class World {
     this.cloud = new Cloud(this);
     this.kubernetes = new Kubernetes(this);
     this.members = new Members(this);
+    // Most checks follow a pool through its names, and have no use for the empty side of a move.
+    this.events.on("storeRecord", (record: AnyRecord) => {
+      const name = firstNameOf(record.name);
+      const isEmptySide = !record.accepted && (record.move || record.movedTo || name !== record.name);
+      if (!isEmptySide) this.events.emit("writeRecord", name === record.name ? record : { ...record, name });
+    });
   }
 
   note(text: string): void {

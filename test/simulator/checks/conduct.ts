@@ -101,7 +101,7 @@ const readRecord = createRecordReader();
 
 /** Every record that is written could be read again. */
 export function checkRecords(world: World): void {
-  world.events.on("writeRecord", (record: AnyRecord) => {
+  world.events.on("storeRecord", (record: AnyRecord) => {
     const { why } = readRecord(record);
     if (why) world.fail("record", `the record of ${record.name} ${why}`);
   });

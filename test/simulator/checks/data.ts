@@ -83,7 +83,7 @@ export function checkData(world: World, ledger: Ledger): void {
   }
 
   events.on("writeRecord", ({ name: pool, generations: [older, newer] }: AnyRecord) => {
-    const before = etcd.records.get(pool)?.record.generations;
+    const before = etcd.owner(pool)?.record.generations;
     if (since.size === 0 || before?.length !== 1 || before[0].name !== older?.name || ledger.restoredBlind) return;
     const machines = cloud.of(pool).filter(({ generation, node }) => generation === older.name && etcd.nodes.has(node));
     const seenOn = (some: Machine[]) => some.flatMap(({ node }) => dataOn(node)).find(isSeen);
@@ -124,7 +124,7 @@ export function checkJobs(world: World, ledger: Ledger): void {
 
   // While a drain waits for Jobs, new ones must go elsewhere, or it could wait for ever.
   events.on("placed", ({ name, owner }: PodView, node: NodeView) => {
-    const { generations = [], status } = etcd.records.get(node.labels[POOL_LABEL])?.record ?? {};
+    const { generations = [], status } = etcd.owner(node.labels[POOL_LABEL])?.record ?? {};
     if (owner.kind !== "Job" || !status?.message.includes("Waiting for Jobs") || opened.has(node.name)) return;
     const isOwn = (unit: string) => node.name === unit || node.name.startsWith(`${unit}-i`);
     const unit = generations.flatMap(({ units }) => units).find((each) => isOwn(each.name));

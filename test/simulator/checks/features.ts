@@ -147,7 +147,7 @@ export function checkEngineVersions(world: World, ledger: Ledger): void {
   const builtWith = new Map<string, string>();
   world.events.on("apply", ({ order: { generation, version } }: Apply) => {
     // A stack takes new files, and the newest engine, until one of its applies has succeeded.
-    if (world.etcd.records.get(STACK)?.record.generations.some(({ name, served }) => name === generation && !served))
+    if (world.etcd.owner(STACK)?.record.generations.some(({ name, served }) => name === generation && !served))
       builtWith.delete(generation);
     const first = builtWith.get(generation) ?? version;
     builtWith.set(generation, first);

@@ -15,7 +15,7 @@ export function checkBlame(world: World, ledger: Ledger): void {
     // A restore can bind a claim to a disk again, on a node that is being drained.
     if (ledger.restored && rejection.reason === "WorkloadUnhealthy" && world.etcd.volumes.size > 0) return;
     if (ledger.restoredUnseen && rejection.reason === "JoinTimedOut") return;
-    if (world.etcd.records.get(name)?.record.rejection) return;
+    if (world.etcd.owner(name)?.record.rejection) return;
     // An autoscaled group at its maximum cannot grow past a dead machine, which then counts at each try.
     const isStuck = accepted.spec.autoscaling && ledger.nodesWereKilled;
     const wasUnlucky = ledger.lostMachines > 2 || ledger.engineFaults > 0 || isStuck;
@@ -41,7 +41,7 @@ export function checkCanary(world: World, ledger: Ledger): void {
     ({ rollout, generations: [old] }: AnyRecord) => rollout && !old.served && drained.add(old.name),
   );
   events.on("create", ({ pool, generation, name }: Blueprint) => {
-    const record = etcd.records.get(pool)?.record;
+    const record = etcd.owner(pool)?.record;
     if (!record?.accepted.spec.rollout.canary || record.rollout?.to !== generation || !record.generations[0].served)
       return;
     const hasOld = cloud.of(pool).some((each) => each.generation === record.rollout.from && etcd.nodes.has(each.node));
@@ -61,7 +61,7 @@ export function checkSoak(world: World, ledger: Ledger): void {
   const cordonedAt = new Map<string, Instant>();
   const measured = new Set<string>();
   events.on("cordon", ({ name, labels }: NodeView) => {
-    const record = etcd.records.get(labels[POOL_LABEL])?.record;
+    const record = etcd.owner(labels[POOL_LABEL])?.record;
     const isWave = record?.rollout && record.target !== labels[GENERATION_LABEL];
     if (isWave && !cordonedAt.has(name)) cordonedAt.set(name, timeline.now);
   });
@@ -69,7 +69,7 @@ export function checkSoak(world: World, ledger: Ledger): void {
     for (const { generation, flaw } of machines) if (flaw !== "slow") measured.add(generation);
   });
   events.on("destroy", ({ pool, generation, node }: Machine) => {
-    const record = etcd.records.get(pool)?.record;
+    const record = etcd.owner(pool)?.record;
     if (pool === STACK || !record || !isRollingForward(record) || record.rollout.from !== generation) return;
     const [old, target] = record.generations;
     const isListed = ledger.accounts.get(pool).wishes.every(({ listed }) => listed);

@@ -37,7 +37,7 @@ export function checkKubeadm(world: World, _: Ledger, { upgrades }: UpgradeScena
   /** By then nothing is left for repool to do about a pool that has failed. */
   events.on("atRest", () => {
     const [version, ...others] = new Set(apiServers.members);
-    const { accepted, resumedAt, kstatus } = world.etcd.records.get("web")?.record ?? {};
+    const { accepted, resumedAt, kstatus } = world.etcd.owner("web")?.record ?? {};
     const isWell = [...members.all.values()].every((member) => members.view(member).apiServer === "ready");
     if (others.length > 0 || !isWell || !accepted || resumedAt === null || kstatus === "Reconciling") return;
     const stale = Object.entries({ "kubeadm-config": apiServers.kubeadm, "kube-proxy": apiServers.kubeProxy }).find(

@@ -152,7 +152,7 @@ export class Ledger {
       const open = this.openNodes(pool).filter(({ labels }) => this.#served.has(labels[GENERATION_LABEL])).length;
       account.peak = Math.max(account.peak, open);
       // The record can only make the account stricter, by showing that older wishes are done with.
-      const { status, accepted, operation, generations } = etcd.records.get(pool)?.record ?? {};
+      const { status, accepted, operation, generations } = etcd.owner(pool)?.record ?? {};
       const wish = account.wishes.at(-1);
       if (status?.phase !== "Ready" || operation || !wish.listed || accepted.source.commit !== wish.commit) continue;
       const machines = cloud.of(pool);

@@ -6,6 +6,7 @@ import type { Instant } from "../../../controller/base/time.ts";
 import { WINDOW } from "../config.ts";
 import type { Blueprint } from "../fakes/cloud.ts";
 import { STACK } from "../fakes/stack.ts";
+import { firstNameOf } from "../names.ts";
 import type { Scenario } from "../scenario.ts";
 import type { World } from "../world.ts";
 import type { Ledger } from "./ledger.ts";
@@ -45,7 +46,7 @@ export function checkAdmission(world: World, ledger: Ledger, { windows, maxConcu
 
   world.events.on("writeRecord", (record: AnyRecord) => {
     const [older, newer] = record.generations;
-    const known = etcd.records.get(record.name)?.record.generations.some(({ name }) => name === newer?.name);
+    const known = etcd.owner(record.name)?.record.generations.some(({ name }) => name === newer?.name);
     // Replacing a group that has lost a node is healing, which waits for nothing.
     if (record.name === STACK || !newer || known || !older.served || older.conditions.NeedsReplacement || world.isLate)
       return;
@@ -56,6 +57,7 @@ export function checkAdmission(world: World, ledger: Ledger, { windows, maxConcu
     }
     const others = etcd.records
       .all()
+      .map((other) => ({ ...other, pool: firstNameOf(other.pool) }))
       .filter((other) => other.pool !== record.name && isListed(other.pool) && holdsSlot(other.record));
     if (others.length >= maxConcurrentRollouts) {
       world.fail("maxConcurrentRollouts", `the rollout to ${newer.name} begins beside that of ${others[0].pool}`);

@@ -7,6 +7,7 @@ import type { Apply } from "../fakes/apply.ts";
 import type { Blueprint, Machine } from "../fakes/cloud.ts";
 import { KUBELET_LEASE_MS } from "../fakes/kubernetes.ts";
 import { STACK } from "../fakes/stack.ts";
+import { firstNameOf } from "../names.ts";
 import type { World } from "../world.ts";
 import { machinesIn } from "./backup.ts";
 import { type Ledger, leastOf } from "./ledger.ts";
@@ -94,25 +95,28 @@ export function checkBuilds(world: World, ledger: Ledger): void {
   // A rule that is added gives a new output, which is no cause. But it may fix what a pool has failed on.
   events.on("stackWish", (wish: StackWish, before: StackWish | undefined) => {
     const rolls = wish.rules === before?.rules || wish.listed !== before?.listed;
-    for (const pool of causes.keys()) if (rolls || etcd.records.get(pool)?.record.rejection) addCause(pool);
+    for (const pool of causes.keys()) if (rolls || etcd.owner(pool)?.record.rejection) addCause(pool);
   });
   // To make room for a third generation a stack goes back to its first, and its users follow.
   events.on("writeRecord", ({ name, target, generations: [first, second] }: AnyRecord) => {
-    const wentBack =
-      name === STACK && target === first?.name && etcd.records.get(STACK)?.record.target === second?.name;
+    const wentBack = name === STACK && target === first?.name && etcd.owner(STACK)?.record.target === second?.name;
     if (wentBack && second?.served) for (const pool of causes.keys()) addCause(pool);
   });
   events.on("imageReleased", () => {
     for (const [pool, { wishes }] of ledger.accounts) if (wishes[0].latest) addCause(pool);
   });
   // A pool with no machines is forgotten when git seems to have lost it, and so is its failure.
-  events.on("request", (_, { name, subject }) => name === "deleteRecord" && addCause(subject));
+  events.on("request", (_, { name, subject }) => {
+    if (name === "deleteRecord" && !etcd.records.get(subject)?.record.movedTo) addCause(firstNameOf(subject));
+  });
+  // Another name in its `rollout.after` is a change to its manifest, and so another try.
+  events.on("upstreamRenamed", addCause);
   events.on("onCall", addCause);
   events.on("casualty", ({ pool }: Machine) => addCause(pool));
   events.on("notice", ({ pool, grouped }: Machine) => grouped && addCause(pool));
   events.on("writeRecord", ({ name, generations: [old, next] }: AnyRecord) => {
     const isExpired = old?.units?.[0]?.disruption?.reason === "Expired" && old.spec.maxNodeAge !== undefined;
-    if (isExpired && next && etcd.records.get(name)?.record.generations.length === 1) addCause(name);
+    if (isExpired && next && etcd.owner(name)?.record.generations.length === 1) addCause(name);
   });
 
   events.on("create", ({ pool, generation, name, build }: Blueprint) => {

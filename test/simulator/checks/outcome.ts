@@ -5,6 +5,7 @@ import { buildOf, type Config, OLD_NODE, type Wish } from "../config.ts";
 import { HOSTNAME } from "../fakes/scheduler.ts";
 import { NETWORK, STACK, STACK_NAME } from "../fakes/stack.ts";
 import { hostOf } from "../fakes/volumes.ts";
+import { firstNameOf } from "../names.ts";
 import type { World } from "../world.ts";
 import type { Ledger } from "./ledger.ts";
 import { membersShortcomingOf } from "./quorum.ts";
@@ -25,9 +26,9 @@ function leftoverOf({ etcd }: World, { littered }: Ledger, stem: string, target?
 
 function stackShortcomingOf(world: World, ledger: Ledger, { stack, wishes, version }: Config): string | undefined {
   const { etcd, cloud } = world;
-  const record = etcd.records.get(STACK)?.record;
+  const record = etcd.owner(STACK)?.record;
   const stands = standingOf(record);
-  const isOrphan = ({ name, listed, deletable }: Wish) => !listed && !deletable && etcd.records.has(name);
+  const isOrphan = ({ name, listed, deletable }: Wish) => !listed && !deletable && etcd.owner(name);
   // An orphan keeps the generation that it was built on.
   if (record?.status.reason === "StackInUse" && [...wishes.values()].some(isOrphan)) return undefined;
   if (stack.listed ? stands !== "Ready (AsDesired)" : record) return `it is ${stands}`;
@@ -38,7 +39,7 @@ function stackShortcomingOf(world: World, ledger: Ledger, { stack, wishes, versi
   if (resources.length !== count) return `it has ${resources.length} resources, not ${count}`;
   const network = resources.find(({ name }) => name === NETWORK);
   if (network && network.release !== stack.range) return `its range is ${network.release}, not ${stack.range}`;
-  const published = etcd.published.get(STACK)?.outputs.plain[NETWORK];
+  const published = etcd.published.get(record?.name ?? STACK)?.outputs.plain[NETWORK];
   if (published !== network?.id) return `it publishes the network ${published}, not ${network?.id}`;
   return leftoverOf(world, ledger, STACK_NAME, record?.target);
 }
@@ -46,7 +47,7 @@ function stackShortcomingOf(world: World, ledger: Ledger, { stack, wishes, versi
 function poolShortcomingOf(world: World, ledger: Ledger, config: Config, wish: Wish): string | undefined {
   const { etcd, cloud } = world;
   const { name, listed, deletable, team } = wish;
-  const record = etcd.records.get(name)?.record;
+  const record = etcd.owner(name)?.record;
   const stands = standingOf(record);
   const drifted =
     config.checksDrift && wish.latest && cloud.of(name).some(({ release }) => release !== cloud.latestRelease);
@@ -78,7 +79,7 @@ function poolShortcomingOf(world: World, ledger: Ledger, config: Config, wish: W
   const version = wish.ownVersion ?? config.version;
   const behind = machines.find(({ kubelet }) => kubelet !== version);
   if (behind) return `${behind.node} has the kubelet ${behind.kubelet}, not ${version}`;
-  const network = config.usesStack ? etcd.published.get(STACK)?.outputs.plain[NETWORK] : undefined;
+  const network = config.usesStack ? etcd.published.get(etcd.owner(STACK)?.pool)?.outputs.plain[NETWORK] : undefined;
   const old = machines.find((machine) => machine.id < wish.restartedAt || machine.network !== network);
   if (old) return `${old.node} is from before a restart, or on another network`;
 
@@ -127,6 +128,10 @@ function appShortcomingOf({ etcd, cloud, kubernetes }: World, ledger: Ledger): s
 
 /** How the fleet differs from what git asks, or what a finished generation has left behind; undefined if nothing. */
 export function shortcomingOf(world: World, ledger: Ledger, config: Config): string | undefined {
+  const isMisnamed = ({ pool, record }) =>
+    record.lifecycle === "Listed" && config.names.of(firstNameOf(pool)).name !== pool;
+  const misnamed = world.etcd.records.all().find((each) => isMisnamed(each) || each.record.move || each.record.movedTo);
+  if (misnamed) return `${misnamed.pool} has come to rest, but its move is not over`;
   const stack = config.stack && stackShortcomingOf(world, ledger, config);
   const pools = [...config.wishes.values()].map((wish) => [wish.name, poolShortcomingOf(world, ledger, config, wish)]);
   const [name, shortcoming] = [...pools, [STACK, stack]].find(([, each]) => each) ?? [];

@@ -31,7 +31,7 @@ export function checkQuorum(world: World, ledger: Ledger, { pools: [pool] }: Sce
     hasSnapshot = true;
   });
   events.on("writeRecord", ({ name, status, kstatus, operation }: AnyRecord) => {
-    const before = etcd.records.get(name)?.record.status?.phase;
+    const before = etcd.owner(name)?.record.status?.phase;
     if (name !== pool.name) return;
     if (status?.phase === "Ready" && kstatus === "Ready" && before !== "Ready" && !operation) hasSnapshot = false;
   });
@@ -51,13 +51,13 @@ export function checkQuorum(world: World, ledger: Ledger, { pools: [pool] }: Sce
   /** When the latest removal was recorded. Its task reads etcd afterwards, and so sees any member that was dead by then. */
   let recordedAt = 0;
   events.on("writeRecord", ({ name, operation }: AnyRecord) => {
-    const isNew = etcd.records.get(name)?.record.operation?.startedAt !== operation?.startedAt;
+    const isNew = etcd.owner(name)?.record.operation?.startedAt !== operation?.startedAt;
     if (isNew && operation?.task.kind === "removeMember") recordedAt = timeline.now + 1;
   });
 
   events.on("removeMember", (member: FakeMember) => {
     const { name, isLearner, machine, heeds } = member;
-    const { memberNames, departures } = etcd.records.get(pool.name).record.controlPlane;
+    const { memberNames, departures } = etcd.owner(pool.name).record.controlPlane;
     const unit = Object.keys(memberNames).find((each) => memberNames[each] === name) ?? name;
     if (!departures[unit]) world.fail("promise 5", `no record said that ${name} leaves etcd`);
     if (isLearner || !members.runs(member) || world.isLate) return;

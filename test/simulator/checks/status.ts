@@ -1,9 +1,9 @@
 import { STATUS_BRANCH } from "../../../controller/api/names.ts";
 import type { StatusCommit } from "../../../controller/api/ports/git.ts";
+import { stackKey } from "../../../controller/api/record/keys.ts";
 import type { AnyRecord } from "../../../controller/api/record/record.ts";
 import { poolPath } from "../../../controller/render/status/files.ts";
 import { CONFIG_REPO } from "../config.ts";
-import { STACK } from "../fakes/stack.ts";
 import type { World } from "../world.ts";
 import type { Ledger } from "./ledger.ts";
 
@@ -24,7 +24,7 @@ export function checkStatus(world: World, ledger: Ledger): () => void {
   events.on("statusBranchDeleted", () => {
     deleted = true;
   });
-  events.on("writeRecord", (record: AnyRecord) => {
+  events.on("storeRecord", (record: AnyRecord) => {
     const before = etcd.records.get(record.name)?.record;
     if (!record.status || (before && labelOf(before) === labelOf(record))) return;
     owed.set(record.name, [...(owed.get(record.name) ?? []), labelOf(record)]);
@@ -33,7 +33,7 @@ export function checkStatus(world: World, ledger: Ledger): () => void {
   events.on("statusCommit", ({ changes }: StatusCommit) => {
     for (const [path, text] of changes) {
       const [, shelf, name] = POOL_FILE.exec(path) ?? [];
-      const pool = shelf === "stacks" ? STACK : name;
+      const pool = shelf === "stacks" ? stackKey(name) : name;
       if (!pool || ledger.restored) continue;
       const [label, next] = [labelIn(text), owed.get(pool)?.[0]];
       if (label === next) owed.get(pool).shift();

@@ -93,7 +93,7 @@ export class Cloud {
     const machine = { ...blueprint, id, node, bootedAt, silentSince: undefined, isDud: this.#isDud(blueprint) };
     if (machine.isDud) this.#world.events.emit("dud", machine);
     // The autoscaler removes a machine that never registers.
-    const isAutoscaled = this.#world.etcd.records.get(pool)?.record.accepted.spec.autoscaling;
+    const isAutoscaled = this.#world.etcd.owner(pool)?.record.accepted.spec.autoscaling;
     if (machine.isDud && isAutoscaled) timeline.after(50_000, () => this.machines.has(id) && this.destroy(machine));
     this.machines.set(id, machine);
     this.#world.note(`cloud: ${node} is created${machine.isDud ? ", and is a dud" : ""}`);

@@ -1,10 +1,11 @@
 import type { Labels, PodView } from "../../../controller/api/cluster/views.ts";
-import { GENERATION_LABEL } from "../../../controller/api/names.ts";
+import { GENERATION_LABEL, POOL_LABEL } from "../../../controller/api/names.ts";
 import type { ActionResult, Cluster, ClusterRecord, SeenPod, Store } from "../../../controller/api/ports/cluster.ts";
 import type { Redactor } from "../../../controller/api/ports/log.ts";
 import type { AnyRecord } from "../../../controller/api/record/record.ts";
 import { Failure, messageOf } from "../../../controller/base/failure.ts";
 import type { Host } from "../host.ts";
+import { firstNameOf } from "../names.ts";
 import type { World } from "../world.ts";
 import { Watches } from "./watches.ts";
 
@@ -58,7 +59,14 @@ function fakeStore(world: World, host: Host, watches: Watches): Store {
   const learning = (pool: string, work: Promise<void>) =>
     work.finally(() => host.reaches("api") && watches.learn("records", pool));
 
+  const discardSnapshot = (generation: string) =>
+    write("discardSnapshot", generation, () => {
+      snapshots.remove(generation);
+      secrets.remove(COPY + generation);
+    });
+
   return {
+    discardSnapshot,
     readLease: () => read("readLease", () => leases.get(LEASE)),
     writeLease: (lease, expected) =>
       host.call({ service: "api", kind: "lease", name: "writeLease" }, (rival) => {
@@ -76,7 +84,7 @@ function fakeStore(world: World, host: Host, watches: Watches): Store {
       const pool = record.name;
       const written = write("writeRecord", pool, (rival) => {
         compare(records, pool, version, rival);
-        world.events.emit("writeRecord", record);
+        world.events.emit("storeRecord", record);
         records.put(pool, { kind: "readable", pool, version: `${world.unique()}`, record });
       });
       return learning(pool, written);
@@ -137,10 +145,7 @@ function fakeStore(world: World, host: Host, watches: Watches): Store {
         states.remove(generation);
         traces.remove(generation);
       });
-      await write("discardSnapshot", generation, () => {
-        snapshots.remove(generation);
-        secrets.remove(COPY + generation);
-      });
+      await discardSnapshot(generation);
     },
   };
 }
@@ -227,6 +232,7 @@ export function fakeCluster(world: World, host: Host, redactor: Redactor): Clust
         const { cordoned = node.cordoned, taints = node.taints } = patch;
         if (cordoned !== node.cordoned) events.emit(cordoned ? "cordon" : "uncordon", node);
         const [labels, annotations] = [merged(node.labels, patch.labels), merged(node.annotations, patch.annotations)];
+        if (labels[POOL_LABEL]) Object.assign(labels, { [POOL_LABEL]: firstNameOf(labels[POOL_LABEL]) });
         nodes.patch(name, { cordoned, taints, labels, annotations });
         events.emit("editNode", node, nodes.get(name));
         return ACCEPTED;

@@ -1,5 +1,5 @@
 import { choose } from "../../../controller/adapters/engine/binary.ts";
-import { CONTROL_PLANE_LABELS } from "../../../controller/api/names.ts";
+import { CONTROL_PLANE_LABELS, POOL_LABEL } from "../../../controller/api/names.ts";
 import type {
   Engine,
   PlannedChange,
@@ -11,11 +11,12 @@ import type { Variables } from "../../../controller/api/record/outputs.ts";
 import { Failure } from "../../../controller/base/failure.ts";
 import type { Instant } from "../../../controller/base/time.ts";
 import type { Host } from "../host.ts";
+import { firstNameOf } from "../names.ts";
 import type { World } from "../world.ts";
 import { Apply, type Operation, type Order } from "./apply.ts";
 import type { Blueprint, Machine } from "./cloud.ts";
 import type { State } from "./etcd.ts";
-import { outputsOf, resourcesOf, STACK } from "./stack.ts";
+import { outputsOf, resourcesOf, STACK, STACK_NAME } from "./stack.ts";
 
 type Plan = { changes: PlannedChange[]; operations: Operation[] };
 
@@ -32,18 +33,21 @@ function blueprintsOf(world: World, request: WorkspaceRequest, variables: Variab
   if (isStack(request)) return resourcesOf(generation, variables);
   const {
     machines,
-    pool,
-    labels,
+    pool: present,
+    labels: own,
     taints,
     shared,
     min_size: min,
     max_size: max,
   } = variables.repool as Pick<Blueprint, "pool" | "labels" | "taints"> & {
     machines: string[];
-    shared?: { net?: { network: number } };
+    shared?: Record<string, { network: number }>;
     min_size: number;
     max_size: number;
   };
+  const pool = firstNameOf(present ?? "");
+  const labels = own?.[POOL_LABEL] ? { ...own, [POOL_LABEL]: pool } : own;
+  const [, stack] = Object.entries(shared ?? {}).find(([name]) => firstNameOf(name) === STACK_NAME) ?? [];
   const build = `${/^# (v\d+)/.exec(text)[1]}/${variables.image}`;
   const release = variables.latest ? world.cloud.latestRelease : 0;
   const flaw = (variables.flaw ?? "none") as Blueprint["flaw"];
@@ -54,7 +58,7 @@ function blueprintsOf(world: World, request: WorkspaceRequest, variables: Variab
     certificateKey: join.certificate_key,
     labels: { ...labels, [CONTROL_PLANE_LABELS[0]]: "" },
   };
-  const given = { network: shared?.net?.network, token: join?.token, ...role };
+  const given = { network: stack?.network, token: join?.token, ...role };
   const kubelet = variables.kubernetes_version as string | undefined;
   const common = { pool, generation, grouped, bounds, labels, taints, build, release, flaw, kubelet, ...given };
   return machines.map((name) => ({ ...common, name }));
@@ -140,6 +144,7 @@ export function fakeEngine(world: World, host: Host): Engine {
       targets?: readonly string[],
     ): Promise<SavedPlan> {
       await host.clock.sleep(random.pick([500, 500, 4000]), signal);
+      world.events.emit("plan", generation, variables);
       const blueprints = blueprintsOf(world, request, variables);
       const grouped = isGroup(request);
       const plannedAt: Instant = timeline.now;
@@ -189,7 +194,7 @@ export function fakeEngine(world: World, host: Host): Engine {
       if (mainOf(request).includes("# unlistable")) throw new Failure("EngineFailed", "access denied");
       return run("plan", "read", () => {
         const held = new Set(etcd.states.get(generation)?.values());
-        const tagged = world.cloud.of(isStack(request) ? STACK : (repool as { pool: string }).pool);
+        const tagged = world.cloud.of(isStack(request) ? STACK : firstNameOf((repool as { pool: string }).pool));
         return tagged.filter(({ id }) => !held.has(id)).map(strayOf);
       });
     }

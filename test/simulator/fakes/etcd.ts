@@ -3,6 +3,7 @@ import type { DaemonSetView, VolumeView, WorkloadView } from "../../../controlle
 import type { StoredBackupMark } from "../../../controller/api/ports/backup.ts";
 import type { JoinToken, Lease, Publication, StoredRecord } from "../../../controller/api/ports/cluster.ts";
 import type { Snapshot } from "../../../controller/api/ports/engine.ts";
+import { firstNameOf } from "../names.ts";
 
 /** An engine's state: the cloud's id of each machine that it knows, by name. */
 export type State = ReadonlyMap<string, number>;
@@ -90,6 +91,15 @@ export class Etcd {
         for (const listener of this.listeners) listener(name);
       };
     }
+  }
+
+  /** The record that has the machines of the pool with that first name. */
+  owner(pool: string) {
+    const own = this.records.get(pool);
+    if (own?.record.accepted && !own.record.move) return own;
+    const all = this.records.all().filter((each) => firstNameOf(each.pool) === pool);
+    const holders = all.filter(({ record }) => record.accepted);
+    return holders.find(({ record }) => record.move?.stage !== "Leaving") ?? holders[0] ?? all[0];
   }
 
   /** Takes a backup, and returns the function that restores it. */
