@@ -24,7 +24,7 @@ export function idOf({ cluster, name }: PoolId): PoolId {
 }
 
 /** As commands take it. */
-export function titleOf({ cluster, name }: PoolId): string {
+export function poolTitle({ cluster, name }: PoolId): string {
   return `${cluster}/${name}`;
 }
 

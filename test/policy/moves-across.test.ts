@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { EMPTY_VIEW } from "../../controller/api/cluster/cluster-view.ts";
-import { titleOf } from "../../controller/api/move.ts";
+import { poolTitle } from "../../controller/api/move.ts";
 import { type AnyRecord, emptyRecord } from "../../controller/api/record/record.ts";
 import { MovesInGit, NO_MOVES } from "../../controller/policy/rules/move-context.ts";
 import { headlineOf } from "../../controller/render/status/phase.ts";
@@ -29,7 +29,7 @@ class Clusters {
     this.#random = new Random(seed);
     if (withStack) this.#stage.push("stack.net", { count: 0 });
     this.#stage.push("web", { uses: withStack ? ["net"] : [] }).run();
-    for (const record of Object.values<AnyRecord>(this.#stage.records)) this.records.set(titleOf(record), record);
+    for (const record of Object.values<AnyRecord>(this.#stage.records)) this.records.set(poolTitle(record), record);
   }
 
   in(cluster: string) {
@@ -49,8 +49,8 @@ class Clusters {
   reconcile(cluster: string) {
     const git = new MovesInGit(this.git[cluster]);
     for (const pool of this.git[cluster])
-      if (pool.cluster === cluster && !this.records.has(titleOf(pool)))
-        this.records.set(titleOf(pool), emptyRecord(cluster, pool.name));
+      if (pool.cluster === cluster && !this.records.has(poolTitle(pool)))
+        this.records.set(poolTitle(pool), emptyRecord(cluster, pool.name));
     const own = this.in(cluster);
     const inputs = own.map((record) => {
       const listed = git.manifestOf(record);
@@ -64,7 +64,7 @@ class Clusters {
     const context = { cluster: spec, random: this.#random.next, moves: { ...NO_MOVES, git: () => git, recordsOf } };
     return [...decideAll(inputs, now, { ...EMPTY_VIEW, nodes }, context).values()].flatMap(
       ({ record, start, actions }) => {
-        this.records.set(titleOf(record), record);
+        this.records.set(poolTitle(record), record);
         return [start ?? [], actions].flat();
       },
     );

@@ -103,7 +103,8 @@ export class Reconciler {
       return isChanging || this.#queue.queued.has(record.name) || isFinished(record) ? "Reconciling" : record.kstatus;
     };
     const error = unreadable[0] ? new Failure("StoreUnreadable", unreadable[0]) : [...failed.values()][0]?.error;
-    const own = this.#parts.actions.isBusy() ? "Reconciling" : error ? "Stalled" : "Ready";
+    const { actions, moves } = this.#parts;
+    const own = actions.isBusy() || moves.isLooking ? "Reconciling" : error ? "Stalled" : "Ready";
     return { kstatus: combined([own, ...[...byName.values()].map(kstatusOf)]), error };
   }
 

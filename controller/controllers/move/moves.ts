@@ -34,6 +34,7 @@ export class Moves implements MoveContext {
   #stored: readonly StoredRecord[] = [];
   #own: ClusterRecords | undefined;
   #syncedSince: Instant | undefined;
+  #looks = 0;
 
   constructor(options: MovesOptions) {
     const { queue, wake } = options;
@@ -43,6 +44,11 @@ export class Moves implements MoveContext {
       wake();
     };
     this.others = new OtherClusters({ ...options, onRead });
+  }
+
+  /** Whether it has yet to learn if a former Cluster needs a loop. */
+  get isLooking(): boolean {
+    return this.#looks > 0;
   }
 
   git(): MovesInGit | undefined {
@@ -102,11 +108,15 @@ export class Moves implements MoveContext {
    * record that a restore of etcd has brought back, which its own backup then empties again.
    */
   async #attendToFormerClusters(): Promise<void> {
-    const { name, siblings } = this.#options;
+    const { name, siblings, wake } = this.#options;
     const moved = readableRecords(this.#stored).filter(({ movedFrom }) => movedFrom && movedFrom.cluster !== name);
+    if (moved.length === 0) return;
+    this.#looks++;
     const hasWork = (left: AnyRecord): boolean =>
       (left.movedTo?.cluster === name && left.outbox.length > 0) || moved.some((own) => sharesMachines(own, left));
     for (const other of new Set(moved.flatMap(({ movedFrom }) => movedFrom?.cluster ?? [])))
       if (readableRecords((await this.others.read(other)) ?? []).some(hasWork)) siblings.attend(other);
+    this.#looks--;
+    wake();
   }
 }

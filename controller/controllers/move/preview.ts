@@ -1,5 +1,5 @@
 import type { Desired } from "../../api/config/desired.ts";
-import { idOf, isSamePool, type PoolId, titleOf } from "../../api/move.ts";
+import { idOf, isSamePool, type PoolId, poolTitle } from "../../api/move.ts";
 import { POOL_LABEL } from "../../api/names.ts";
 import type { Change } from "../../api/plan.ts";
 import { activeMachineCount } from "../../api/record/generation.ts";
@@ -25,7 +25,7 @@ function idOfChange({ cluster, kind, name }: Change): PoolId {
 function notesOn({ kind, cluster, name }: AnyRecord, from: PoolId): string[] {
   const isPool = kind === "NodePool";
   return [
-    `It moves from ${titleOf(from)}, and keeps its ${isPool ? "machines" : "resources"}.`,
+    `It moves from ${poolTitle(from)}, and keeps its ${isPool ? "machines" : "resources"}.`,
     isPool && from.name !== name && `Its Nodes keep their ${POOL_LABEL} label until they are replaced.`,
     from.cluster !== cluster && `The move is refused unless ${from.cluster} and ${cluster} are one Kubernetes cluster.`,
   ].flatMap((note) => note || []);
@@ -74,7 +74,8 @@ export class MovePreview {
       if (!to) after.push(record.accepted ? record : await this.#arrival(record, records, find));
       else if (!(await find(to)).accepted) continue;
       else if (!isSamePool(to.movedFrom, record)) after.push(record);
-      else this.#warnings.set(titleOf(to), `it exists already, so ${titleOf(record)} cannot move there, and stays.`);
+      else
+        this.#warnings.set(poolTitle(to), `it exists already, so ${poolTitle(record)} cannot move there, and stays.`);
     }
     const stacks = this.#moved.filter(({ record }) => isStack(record.name) && after.includes(record));
     const renames = new Map(stacks.map(({ record, from }) => [nameOf(from.name), nameOf(record.name)]));
@@ -105,7 +106,7 @@ export class MovePreview {
         old.name !== own.name && `name: ${nameOf(old.name)}`,
       ];
       const field = `spec.movedFrom: { ${fields.filter(Boolean).join(", ")} }`;
-      change.notes.unshift(`If this is ${titleOf(old)} under a new name, set ${field} to keep what that has.`);
+      change.notes.unshift(`If this is ${poolTitle(old)} under a new name, set ${field} to keep what that has.`);
     }
   }
 
@@ -128,8 +129,8 @@ export class MovePreview {
     if (manifest.movedFrom) {
       const outcome =
         "The controller refuses that if it may have been meant for another, and otherwise builds it as new";
-      const warning = `spec.movedFrom names ${titleOf(manifest.movedFrom)}, which does not exist. ${outcome}.`;
-      this.#warnings.set(titleOf(heir), warning);
+      const warning = `spec.movedFrom names ${poolTitle(manifest.movedFrom)}, which does not exist. ${outcome}.`;
+      this.#warnings.set(poolTitle(heir), warning);
     }
     return heir;
   }

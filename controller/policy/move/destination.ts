@@ -1,5 +1,5 @@
 import type { ReconcileInput } from "../../api/decision.ts";
-import { idOf, isSamePool, type Move, type PoolId, titleOf } from "../../api/move.ts";
+import { idOf, isSamePool, type Move, type PoolId, poolTitle } from "../../api/move.ts";
 import { GENERATION_LABEL } from "../../api/names.ts";
 import { waiting } from "../../api/record/conditions.ts";
 import { nameOf } from "../../api/record/keys.ts";
@@ -17,7 +17,7 @@ const ID_LENGTH = 16;
 const AS_NEW = "remove spec.movedFrom to have it built as new";
 
 export function claimMessage(from: PoolId): string {
-  return `It is to take over ${titleOf(from)} as it is, once no task of that is under way. Nothing is built.`;
+  return `It is to take over ${poolTitle(from)} as it is, once no task of that is under way. Nothing is built.`;
 }
 
 function vacant(record: AnyRecord): AnyRecord {
@@ -25,7 +25,7 @@ function vacant(record: AnyRecord): AnyRecord {
 }
 
 function claim(record: AnyRecord, source: AnyRecord, { now, random }: Context): MoveStep {
-  const id = digestOf([titleOf(record), record.revision, now, random()]).slice(0, ID_LENGTH);
+  const id = digestOf([poolTitle(record), record.revision, now, random()]).slice(0, ID_LENGTH);
   const move: Move = { id, stage: "Claiming", other: idOf(source), since: now };
   return halt({ ...vacant(record), move }, [waiting("Moving", claimMessage(source), "time")]);
 }
@@ -38,7 +38,7 @@ function whyNotNew(
   git: MovesInGit,
   context: Context,
 ): string | undefined {
-  const lacks = `spec.movedFrom names ${titleOf(from)}, which has no record in this Kubernetes cluster`;
+  const lacks = `spec.movedFrom names ${poolTitle(from)}, which has no record in this Kubernetes cluster`;
   if (from.cluster !== record.cluster)
     return `${lacks}. Machines cannot move to another Kubernetes cluster. Correct the name, revert the move, or ${AS_NEW}`;
   const isLeftBehind = (other: AnyRecord): boolean =>
@@ -82,7 +82,7 @@ export function claimOrBuild(input: ReconcileInput, context: Context): MoveStep 
     if (!source || !isSamePool(git.destinationOf(source), record)) continue;
     const other = context.moves.otherSourceOf(source);
     if (other === undefined) return claim(record, source, context);
-    return refuse(`${titleOf(from)} cannot move here, because it was accepted from ${other}. See --take-over`);
+    return refuse(`${poolTitle(from)} cannot move here, because it was accepted from ${other}. See --take-over`);
   }
 
   const from = manifest.movedFrom;

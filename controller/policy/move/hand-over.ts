@@ -1,5 +1,5 @@
 import type { ReconcileInput } from "../../api/decision.ts";
-import { isSamePool, type Move, titleOf } from "../../api/move.ts";
+import { isSamePool, type Move, poolTitle } from "../../api/move.ts";
 import { waiting } from "../../api/record/conditions.ts";
 import { usersOfStack } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
@@ -25,14 +25,14 @@ type Stage = (
 ) => MoveStep | undefined;
 
 function messageOf({ stage, other }: Move): string {
-  if (stage === "Arrived") return `It has all that ${titleOf(other)} had, and goes on once that has let go.`;
+  if (stage === "Arrived") return `It has all that ${poolTitle(other)} had, and goes on once that has let go.`;
   return stage === "Claiming" ? claimMessage(other) : leaveMessage(other);
 }
 
 function stay(record: AnyRecord, move: Move, { now }: Context, message = messageOf(move)): MoveStep {
   const until = move.since + PATIENCE_MS;
   if (now < until) return halt(record, [waiting("Moving", message, "time")], until);
-  const remedy = `See the status of ${titleOf(move.other)}, and that a controller runs for the Cluster ${move.other.cluster}.`;
+  const remedy = `See the status of ${poolTitle(move.other)}, and that a controller runs for the Cluster ${move.other.cluster}.`;
   return halt(record, [waiting("Moving", `${message} ${remedy}`, "person")]);
 }
 
@@ -54,7 +54,7 @@ const leaving: Stage = (record, move, { other }, context) => {
 
 const arrived: Stage = (record, move, { other, records }, context) => {
   if (other?.move?.id === move.id) return stay(record, move, context);
-  if (other && sharesMachines(record, other)) return haltForTwin(record, titleOf(other));
+  if (other && sharesMachines(record, other)) return haltForTwin(record, poolTitle(other));
   if (move.other.cluster === record.cluster) return undefined;
   // A stack sees only the users in its own Cluster, and would destroy a generation that has none.
   const users = record.generations.flatMap(({ name }) => usersOfStack(name, records));

@@ -1,7 +1,7 @@
 import type { Accepted } from "../../api/config/desired.ts";
 import type { PoolManifest } from "../../api/config/manifest.ts";
 import type { ReconcileInput } from "../../api/decision.ts";
-import { idOf, isSamePool, type Move, type PoolId, titleOf } from "../../api/move.ts";
+import { idOf, isSamePool, type Move, type PoolId, poolTitle } from "../../api/move.ts";
 import { info, waiting } from "../../api/record/conditions.ts";
 import { isStack, nameOf } from "../../api/record/keys.ts";
 import { generationNamed, generationsOf } from "../../api/record/queries.ts";
@@ -19,12 +19,12 @@ import { halt, haltForTwin, type MoveStep, proceed, refusal } from "./step.ts";
 const LOOK_AGAIN_MS = 1000;
 
 export function leaveMessage(to: PoolId): string {
-  return `It is being handed to ${titleOf(to)} as it is.`;
+  return `It is being handed to ${poolTitle(to)} as it is.`;
 }
 
 /** The input of a pool that is to move and has not yet. It runs on as it is, and is never taken for removed. */
 function meanwhile(input: ReconcileInput, accepted: Accepted, to: PoolId, obstacle?: string): ReconcileInput {
-  const intent = `it is to move to ${titleOf(to)}`;
+  const intent = `it is to move to ${poolTitle(to)}`;
   if (input.record.lifecycle !== "Listed") return { ...input, keepBecause: intent };
   return { ...input, resolution: obstacle ? refusal(`${intent}, but ${obstacle}`) : { kind: "accepted", accepted } };
 }
@@ -52,7 +52,7 @@ function leaveOrWait(input: ReconcileInput, accepted: Accepted, to: PoolManifest
   const blocked = (obstacle: string): MoveStep => proceed(meanwhile(input, accepted, to, obstacle));
   const { records } = moves.recordsOf(to.cluster);
   const heir = records?.find(({ name }) => name === to.name);
-  if (heir && sharesMachines(record, heir)) return haltForTwin(takeIn(kept, now), titleOf(heir));
+  if (heir && sharesMachines(record, heir)) return haltForTwin(takeIn(kept, now), poolTitle(heir));
   if (heir?.accepted && !heir.move) {
     // Only its former name led there, and that is another pool's by now.
     if (!isSamePool(to.movedFrom, record)) return proceed(input);
@@ -64,7 +64,7 @@ function leaveOrWait(input: ReconcileInput, accepted: Accepted, to: PoolManifest
   const isAcross = to.cluster !== record.cluster;
   const claim = heir?.move?.stage === "Claiming" && isSamePool(heir.move.other, record) ? heir.move : undefined;
   if (!claim) {
-    const message = `It runs on, and moves to ${titleOf(to)} if that Cluster asks for it in this Kubernetes cluster.`;
+    const message = `It runs on, and moves to ${poolTitle(to)} if that Cluster asks for it in this Kubernetes cluster.`;
     return proceed(kept, isAcross ? [info(message)] : []);
   }
   const behind = isAcross ? stacksLeftBehind(record, records) : [];
@@ -93,7 +93,7 @@ function withDoubt(input: ReconcileInput, git: MovesInGit, { records, moves }: C
     return isNear && !moves.recordsOf(cluster).records?.some((each) => each.name === name && each.accepted);
   };
   const doubtful = git.claimants.find(mayMeanIt);
-  return doubtful ? { ...input, keepBecause: `spec.movedFrom of ${titleOf(doubtful)} may be meant for it` } : input;
+  return doubtful ? { ...input, keepBecause: `spec.movedFrom of ${poolTitle(doubtful)} may be meant for it` } : input;
 }
 
 /** For a record that has accepted a spec, and has no move. */

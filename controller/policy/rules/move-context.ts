@@ -1,5 +1,5 @@
 import type { PoolManifest } from "../../api/config/manifest.ts";
-import { type PoolId, sourceOf, titleOf } from "../../api/move.ts";
+import { type PoolId, poolTitle, sourceOf } from "../../api/move.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
 
 /** Which pools and stacks git has, and where it says that they come from. */
@@ -9,8 +9,8 @@ export class MovesInGit {
 
   constructor(pools: readonly PoolManifest[]) {
     for (const pool of pools) {
-      this.#listed.set(titleOf(pool), pool);
-      if (pool.movedFrom) this.#claimants.set(titleOf(pool.movedFrom), pool);
+      this.#listed.set(poolTitle(pool), pool);
+      if (pool.movedFrom) this.#claimants.set(poolTitle(pool.movedFrom), pool);
     }
   }
 
@@ -19,7 +19,7 @@ export class MovesInGit {
   }
 
   manifestOf(pool: PoolId): PoolManifest | undefined {
-    return this.#listed.get(titleOf(pool));
+    return this.#listed.get(poolTitle(pool));
   }
 
   /**
@@ -30,8 +30,8 @@ export class MovesInGit {
     if (!record.accepted || record.requests.forget || this.manifestOf(record)) return undefined;
     const former = wayBackOf(record);
     return (
-      this.#claimants.get(titleOf(record)) ??
-      (former && (this.manifestOf(former) ?? this.#claimants.get(titleOf(former))))
+      this.#claimants.get(poolTitle(record)) ??
+      (former && (this.manifestOf(former) ?? this.#claimants.get(poolTitle(former))))
     );
   }
 }

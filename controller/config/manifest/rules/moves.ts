@@ -1,6 +1,6 @@
 import type { Position, Problem } from "../../../api/config/manifest.ts";
 import type { Json } from "../../../api/config/spec.generated.ts";
-import { isSamePool, type PoolId, sourceOf, titleOf } from "../../../api/move.ts";
+import { isSamePool, type PoolId, poolTitle, sourceOf } from "../../../api/move.ts";
 import { stackKey } from "../../../api/record/keys.ts";
 import { groupBy } from "../../../base/collections.ts";
 import { isObject } from "../../../base/json.ts";
@@ -42,11 +42,11 @@ export function movedFromIn(copies: readonly Mover[]): { movedFrom?: PoolId } {
 export function moveChecker(resources: readonly Mover[]): (resource: Mover) => Problem[] {
   const pools = groupBy(resources, (each) => {
     const id = poolIdOf(each);
-    return id && titleOf(id);
+    return id && poolTitle(id);
   });
   const claims = groupBy(
     resources.flatMap((each) => claimOf(each) ?? []),
-    ({ from }) => titleOf(from),
+    ({ from }) => poolTitle(from),
   );
   const uids = new Map(
     resources.flatMap(({ identity, spec }) =>
@@ -55,12 +55,12 @@ export function moveChecker(resources: readonly Mover[]): (resource: Mover) => P
   );
   const place = ({ file, line }: Position): string => `${file}:${line}`;
   const othersClaiming = (pool: PoolId, own: PoolId): Claim | undefined =>
-    claims.get(titleOf(pool))?.find((claim) => !isSamePool(claim.own, own));
+    claims.get(poolTitle(pool))?.find((claim) => !isSamePool(claim.own, own));
 
   function faultOf({ own, from }: Claim): string | undefined {
     if (isSamePool(from, own)) return "spec.movedFrom must give a name or a cluster other than the present one";
-    const names = `spec.movedFrom names ${quote(titleOf(from))}`;
-    const [present] = pools.get(titleOf(from)) ?? [];
+    const names = `spec.movedFrom names ${quote(poolTitle(from))}`;
+    const [present] = pools.get(poolTitle(from)) ?? [];
     if (present) {
       const remedy = "A name is free again once its move is over and spec.movedFrom is removed";
       return `${names}, which is still defined at ${place(present.at)}. ${remedy}, so swap names through a third one`;
@@ -79,7 +79,7 @@ export function moveChecker(resources: readonly Mover[]): (resource: Mover) => P
     // If the move has not been made, this manifest would be applied to the machines that are meant for the other.
     const claimant = own && othersClaiming(own, own);
     if (!claimant) return [];
-    const message = `${quote(titleOf(own))} has moved, as ${place(claimant.at)} says; remove either this or that spec.movedFrom`;
+    const message = `${quote(poolTitle(own))} has moved, as ${place(claimant.at)} says; remove either this or that spec.movedFrom`;
     return [problemAt(resource.at, message)];
   };
 }
