@@ -215,7 +215,7 @@ describe.each([false, true])("the plan, with preflight %s,", (preflight) => {
 
   test("hints at the field when a like pool takes another's place", async () => {
     const { story } = await start();
-    const { api, web } = await story.planOf({ web: null, api: WEB }, { preflight });
+    const { api, web } = await story.planOf({ other: null, web: null, api: WEB }, { preflight });
     expect([web.action, api.action]).toEqual(["Delete", "Create"]);
     expect(api.notes[0]).toContain("set spec.movedFrom: { name: web }");
   });

@@ -6,6 +6,7 @@ import { activeMachineCount } from "../../api/record/generation.ts";
 import { isStack, nameOf, stackKey } from "../../api/record/keys.ts";
 import { generationsOf } from "../../api/record/queries.ts";
 import { type AnyRecord, emptyRecord } from "../../api/record/record.ts";
+import { isSameJson } from "../../base/json.ts";
 import { listedPool } from "../../config/template/listed.ts";
 import { arrivedRecord } from "../../policy/move/records.ts";
 import { withStacksRenamed } from "../../policy/move/stacks.ts";
@@ -99,7 +100,8 @@ export class MovePreview {
     const removed = changes.filter(({ action }) => action === "Delete" || action === "Orphan").map(idOfChange);
     for (const change of changes.filter(({ action, movedFrom }) => action === "Create" && !movedFrom)) {
       const own = idOfChange(change);
-      const old = removed.find((each) => this.#isAlike(each, own));
+      const likeness = (each: PoolId): number => this.#likeness(each, own);
+      const [old] = removed.filter(likeness).sort((a, b) => likeness(b) - likeness(a));
       if (!old) continue;
       const fields = [
         old.cluster !== own.cluster && `cluster: ${old.cluster}`,
@@ -135,12 +137,15 @@ export class MovePreview {
     return heir;
   }
 
-  /** From the same template, or of the same name in another Cluster. */
-  #isAlike(old: PoolId, own: PoolId): boolean {
+  /** Zero unless the two have one name in different Clusters, or one template. Settings in common break a tie. */
+  #likeness(old: PoolId, own: PoolId): number {
     const { base, head } = this.#options;
     const [was, is] = [listedPool(base, old.cluster, old.name), listedPool(head, own.cluster, own.name)];
-    if (was?.kind !== "valid" || is?.kind !== "valid" || isStack(old.name) !== isStack(own.name)) return false;
-    const [before, after] = [was.spec.template, is.spec.template];
-    return old.name === own.name || (before.repository === after.repository && before.path === after.path);
+    if (was?.kind !== "valid" || is?.kind !== "valid" || isStack(old.name) !== isStack(own.name)) return 0;
+    if (old.name === own.name) return Number.MAX_SAFE_INTEGER;
+    const [before, after] = [was.spec, is.spec];
+    if (before.template.repository !== after.template.repository || before.template.path !== after.template.path)
+      return 0;
+    return 1 + (Object.keys(after) as "inputs"[]).filter((field) => isSameJson(before[field], after[field])).length;
   }
 }
