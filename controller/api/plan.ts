@@ -6,7 +6,7 @@ import type { CommitId } from "./config/template.ts";
 // What a change to the config repo would do. `repool plan --format json` prints a `Plan` as it is.
 
 /** What a reviewer most needs to see comes first. */
-export const ACTIONS = ["Delete", "Orphan", "Replace", "Create", "Scale", "Update", "Repin"] as const;
+export const ACTIONS = ["Delete", "Orphan", "Replace", "Create", "Scale", "Update", "Move", "Repin"] as const;
 export type PlanAction = (typeof ACTIONS)[number];
 
 /** A side that is missing was not set. Fields that may hold credentials have neither. */
@@ -58,6 +58,8 @@ export type Change = {
   name: string;
   action: PlanAction;
   file: string;
+  /** The pool or stack whose machines or resources it takes over. */
+  movedFrom?: { cluster: string; name: string };
   /** Why the action is this one. */
   reasons: string[];
   fields: FieldChange[];

@@ -16,6 +16,7 @@ export type Phase =
   | "Invalid"
   | "Suspended"
   | "Orphaned"
+  | "Moved"
   | "Deleted";
 
 /** Stable codes. docs/reference/status.md says what to do about each. */
@@ -50,6 +51,8 @@ export type Reason =
   | "ManifestInvalid"
   | "MemberLeaving"
   | "MetricUnavailable"
+  | "Moved"
+  | "Moving"
   | "MovingPods"
   | "NodesJoining"
   | "NodesUnregistered"
@@ -104,6 +107,9 @@ export type PoolStatus = {
   configCommit: CommitId;
   template: TemplateStatus | null;
   generations: GenerationStatus[];
+  /** As `CLUSTER/POOL`: the name that it had before its last move, and the one that the pool of this name has now. */
+  movedFrom?: string;
+  movedTo?: string;
   /** The latest, if there has been one. */
   rollout?: RolloutStatus;
 };

@@ -10,6 +10,7 @@ import { notDraining, planDrain } from "./drain/drain.ts";
 import type { DrainResult } from "./drain/pool-drain.ts";
 import { heldUpPools, windowStateAt } from "./lifecycle/admission.ts";
 import { takeIn } from "./lifecycle/intake.ts";
+import { moveStep } from "./move/hand-over.ts";
 import { reconcileAfterDrain, reconcileBeforeDrain, type Strategy, WORKERS } from "./pool/reconcile.ts";
 import { mayStart } from "./rules/actions.ts";
 import { RecordIndex, takesPartInDrain } from "./rules/record-index.ts";
@@ -25,7 +26,7 @@ type Draft = {
   takenIn: AnyRecord;
   /** Undefined if no further rule is to be applied. */
   scope: Scope | undefined;
-  timer: Timer | undefined;
+  timer: Pick<Timer, "wakeAt"> | undefined;
   result: Result<AnyRecord>;
   reads: Set<string>;
 };
@@ -91,10 +92,17 @@ export function decide(inputs: readonly ReconcileInput[], outside: Omit<Context,
       reads: new Set(),
     };
     isolate(draft, () => {
-      const record = takeIn({ ...input, record: retriedOncePerRun(input.record, context) }, context.now);
+      const step = moveStep(input, context);
+      draft.result = { conditions: step.conditions };
+      if (step.kind === "halt") {
+        context.records.set(step.record.name, step.record);
+        Object.assign(draft, { takenIn: step.record, timer: { wakeAt: step.wakeAt } });
+        return;
+      }
+      const record = takeIn({ ...step.input, record: retriedOncePerRun(step.input.record, context) }, context.now);
       const scope = record.accepted ? scopeOf(record, record.accepted, context) : undefined;
       context.records.set(record.name, record);
-      Object.assign(draft, { takenIn: record, scope, timer: scope?.timer });
+      Object.assign(draft, { input: step.input, takenIn: record, scope, timer: scope?.timer });
     });
     return draft;
   });

@@ -164,6 +164,7 @@ function createStore(
     },
     writeSnapshot: snapshots.write.bind(snapshots),
     discard: snapshots.discard.bind(snapshots),
+    discardSnapshot: snapshots.remove.bind(snapshots),
     listStates: listStateVersions.bind(undefined, api),
     readState: async (generation) => (await readState(api, generation, defaultBackend(generation)))?.bytes,
     writeState: (generation, state) => restoreState(api, generation, defaultBackend(generation), state),

@@ -1,3 +1,4 @@
+import type { PoolId } from "../move.ts";
 import type { ClusterSpec, NodePoolSpec } from "./spec.generated.ts";
 
 export type Position = { file: string; line: number; column: number };
@@ -8,8 +9,8 @@ export type Manifest<Spec> =
   | { kind: "invalid"; name: string; at: Position; problems: Problem[] };
 
 export type ClusterManifest = Manifest<ClusterSpec>;
-/** A stack is among the pools, under its key and with a count of zero. */
-export type PoolManifest = Manifest<NodePoolSpec> & { cluster: string };
+/** A stack is among the pools, under its key and with a count of zero. Even an invalid one has its `movedFrom`. */
+export type PoolManifest = Manifest<NodePoolSpec> & { cluster: string; movedFrom?: PoolId };
 
 /** Each identity appears once; a duplicated one is invalid. */
 export type ManifestSet = {

@@ -106,6 +106,8 @@ export interface Store {
   writeSnapshot(generation: string, snapshot: Snapshot): Promise<void>;
   /** Removes a state and lock in the default backend, the apply lease and then the snapshot, whichever exist. */
   discard(generation: string, backend: Backend): Promise<void>;
+  /** Removes this Cluster's snapshot and record copy, and leaves the state to the Cluster that now has the generation. */
+  discardSnapshot(generation: string): Promise<void>;
   /** By generation, a version that changes whenever its state in the default backend does. */
   listStates(): Promise<Map<string, string>>;
   /** In the default backend. */

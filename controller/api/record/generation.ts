@@ -4,6 +4,7 @@ import type { Bounds } from "../config/amount.ts";
 import type { Accepted, AcceptedSpec } from "../config/desired.ts";
 import type { StateSpec, Taint } from "../config/spec.generated.ts";
 import type { Hash, TemplatePin } from "../config/template.ts";
+import type { PoolId } from "../move.ts";
 import { INVENTORY_VARIABLE } from "../names.ts";
 import type { ReasonAndMessage } from "../status.ts";
 import type { Task } from "./operation.ts";
@@ -12,8 +13,8 @@ import { isOutgoing, type Machine, machinesOf, type Unit, type UnitPhase, withPh
 
 export type GenerationName = string;
 
-/** The outputs of one generation of a stack, as a pool's template gets them. */
-export type StackOutputs = Outputs & { generation: GenerationName };
+/** The outputs of one generation of a stack, as a pool's template gets them. `movedTo` is the stack's name since. */
+export type StackOutputs = Outputs & { generation: GenerationName; movedTo?: string };
 
 /** A bootstrap token. Its value lasts as long as its generation, so that user data never changes. */
 export type Join = {
@@ -61,6 +62,8 @@ type GenerationBase = {
   template: TemplatePin;
   /** The labels and taints that the template was given. Later changes are patched onto the Nodes. */
   initialMetadata: { labels: Labels; taints: Taint[] };
+  /** The names that its template and its backend were given, if it has moved since. */
+  builtAs?: PoolId;
   /** Null for the default backend. */
   backend: StateSpec | null;
   join: Join | null;

@@ -1,6 +1,7 @@
 import type { Instant } from "../../base/time.ts";
 import type { Accepted, SpecProblem } from "../config/desired.ts";
 import type { CommitId, Hash } from "../config/template.ts";
+import type { Move, PoolId } from "../move.ts";
 import type { KStatus, PoolStatus, ReasonAndMessage, StatusChange } from "../status.ts";
 import type { Condition } from "./conditions.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
@@ -64,6 +65,14 @@ type RecordBase = {
   /** When its latest runs that may make or destroy something began. They show how two copies of a record are related. */
   engineRuns?: Instant[];
   restored?: Restored;
+  /** No rule acts on it while it is being handed from one name to another. */
+  move?: Move;
+  /** The name that it had before its last move. */
+  movedFrom?: PoolId;
+  /** Where the pool went that had this name. */
+  movedTo?: PoolId;
+  /** The generations that went to another Cluster. The record stays, so that a restore does not take them for finished. */
+  handedOver?: GenerationName[];
   /** Kept until someone says that they have looked. */
   leaks: Leak[];
   /** As of the last reconcile. */

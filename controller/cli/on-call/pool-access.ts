@@ -46,6 +46,9 @@ export async function openPool({ cluster: name, pool }: PoolName, context: strin
         const remedy = "Upgrade the controller first, or use that release's repool command";
         throw new Failure("StoreUnreadable", `the record of ${name}/${pool} is an older release's. ${remedy}`);
       }
+      // Its new name may have taken a copy of it already, and the request would be lost.
+      if (before.move?.stage === "Leaving" || before.movedTo)
+        return { kind: "refused", why: "is moving or has moved. Ask under its new name" };
       const reply = request(before, clock.now());
       if (reply.kind === "refused") return reply;
       try {

@@ -7,6 +7,7 @@ import { findFiles } from "./files.ts";
 import { problemAt, sortProblems, startOf } from "./problem.ts";
 import { type ResourceId, referenceChecker } from "./references.ts";
 import { type Resource, resourcesIn, type Validators } from "./resource.ts";
+import { moveChecker, movedFromIn } from "./rules/moves.ts";
 import { normalizeTemplate } from "./rules/template.ts";
 import { skewChecker } from "./rules/version-skew.ts";
 import { decode } from "./yaml/decode.ts";
@@ -49,10 +50,12 @@ export async function readManifests(
 function assemble(resources: Resource[], unreadable: Problem[]): ManifestSet {
   const checkReferences = referenceChecker(resources);
   const checkSkew = skewChecker(resources);
+  const checkMove = moveChecker(resources);
   const anonymous: Resource[] = [];
   const identified = new Map<string, { identity: ResourceId; copies: Copies }>();
   for (const alone of resources) {
     const resource = { ...alone, problems: [...alone.problems, ...checkReferences(alone), ...checkSkew(alone)] };
+    resource.problems.push(...checkMove(alone));
     const { identity } = resource;
     const known = identity && identified.get(describe(identity));
     if (known) known.copies.push(resource);
@@ -75,7 +78,7 @@ function assemble(resources: Resource[], unreadable: Problem[]): ManifestSet {
         pool.name = stackKey(pool.name);
         if (pool.kind === "valid") pool.spec = withDefaults({ ...pool.spec, count: 0 });
       }
-      set.pools.push({ ...pool, cluster: identity.cluster });
+      set.pools.push({ ...pool, cluster: identity.cluster, ...movedFromIn(copies) });
     }
   }
   return set;

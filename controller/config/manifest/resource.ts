@@ -7,6 +7,7 @@ import { type Conform, conformTo } from "./conform.ts";
 import { problemAt, quote } from "./problem.ts";
 import { candidatesIn, isOurs, KINDS, kindMeant, mayHoldOurs, nestedIn } from "./recognize.ts";
 import { type Reference, type ResourceId, referencesIn } from "./references.ts";
+import { type WrittenMove, writtenMove } from "./rules/moves.ts";
 import { SPEC_RULES } from "./rules/rules.ts";
 import { type WrittenVersion, writtenVersion } from "./rules/version-skew.ts";
 import { type Kind, SCHEMAS } from "./schemas.generated.ts";
@@ -19,6 +20,7 @@ export type Resource = {
   identity: ResourceId | undefined;
   at: Position;
   version?: WrittenVersion;
+  move?: WrittenMove;
   references?: Reference[];
   /** Set only for a Cluster that fits the schema: in any other, the field may be there but misspelt. */
   lacksPrometheus?: boolean;
@@ -62,7 +64,8 @@ function fromBrokenDocument({ text, guess, problems }: Document & { kind: "broke
   // With a second `apiVersion` the broken text may hold two resources, so it cannot be attributed to one.
   const alone = ours && text.match(/\bapiVersion\b/gi)?.length === 1;
   const { message: _, ...at } = problems[0];
-  return [{ identity: alone ? identify(guess) : undefined, at: alone ? guess.at : at, problems }];
+  const move = alone ? writtenMove(valueAt(guess, "spec")) : undefined;
+  return [{ identity: alone ? identify(guess) : undefined, at: alone ? guess.at : at, move, problems }];
 }
 
 function check(manifest: Value, validators: Validators): Resource {
@@ -82,6 +85,7 @@ function check(manifest: Value, validators: Validators): Resource {
     identity: identify(manifest),
     at: manifest.at,
     version: writtenVersion(kind, valueAt(manifest, "spec")),
+    move: writtenMove(valueAt(manifest, "spec")),
     references: kind === "Cluster" ? [] : referencesIn(valueAt(manifest, "spec")),
     lacksPrometheus: kind === "Cluster" && problems.length === 0 && !valueAt(manifest, "spec", "prometheus"),
     lacksCertificates:

@@ -30,13 +30,15 @@ export function fingerprint(spec: NodePoolSpec, content: Hash): Hash {
 }
 
 /**
- * Covers everything that someone might change to fix a failed pool. Gate approvals are left out, as they fix nothing.
+ * Covers everything that someone might change to fix a failed pool. Gate approvals and `movedFrom` fix nothing.
  */
 export function attempt(spec: NodePoolSpec, content: Hash): Hash {
   const { metrics, ...named } = spec.rollout.gates;
   const gates = Object.entries(named).map(([name, gate]) => [name, { ...gate, approved: undefined }]);
   const unapproved = { ...spec, rollout: { ...spec.rollout, gates: { ...Object.fromEntries(gates), metrics } } };
-  return sha256(canonicalJson({ spec: withoutDefaults(unapproved, POOL_DEFAULTS), content }));
+  return sha256(
+    canonicalJson({ spec: withoutDefaults({ ...unapproved, movedFrom: undefined }, POOL_DEFAULTS), content }),
+  );
 }
 
 /** So that a release that adds a field, or changes a default, retries no failed pool. */

@@ -171,6 +171,11 @@ export async function restoreBackup(options: RestoreOptions, due: DueRestore): P
     },
   );
   const kept = new Set(saved.flatMap(({ generations }) => generations.map((generation) => generation.name)));
+  // These are another Cluster's now, with their states and Nodes.
+  for (const generation of saved.flatMap(({ handedOver = [] }) => handedOver).filter((each) => !kept.has(each))) {
+    await restore.write(() => cluster.store.discardSnapshot(generation));
+    kept.add(generation);
+  }
   const changing = plans.filter(({ verdict }) => verdict !== "keep");
   await forEach(changing, (plan) => carryOut(restore, plan, kept, ref));
 

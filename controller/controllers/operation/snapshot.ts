@@ -9,9 +9,10 @@ import { listedModule } from "../../config/template/listed.ts";
 import type { EngineContext } from "./context.ts";
 import { readSecretInputs } from "./secrets/credentials.ts";
 
-export function backendOf({ record, generation: { name, backend: state } }: EngineContext): Backend {
+export function backendOf({ record, generation: { name, backend: state, builtAs } }: EngineContext): Backend {
   if (!state) return defaultBackend(name);
-  return { kind: "configured", type: state.backend, config: state.config, cluster: record.cluster, generation: name };
+  const { cluster } = builtAs ?? record;
+  return { kind: "configured", type: state.backend, config: state.config, cluster, generation: name };
 }
 
 /** Undefined if no apply can have begun, since the snapshot is written before the first. */

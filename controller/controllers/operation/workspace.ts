@@ -25,7 +25,9 @@ export function variablesFor(
   const { name, initialMetadata, template, stackOutputs } = generation;
   const outputs = (kind: "plain" | "sensitive"): Record<string, Json> =>
     Object.fromEntries(Object.entries(stackOutputs).map(([stack, given]) => [stack, sortedOutputs(given)[kind]]));
-  const facts = { cluster: record.cluster, pool: nameOf(record.name), generation: name, machines, ...initialMetadata };
+  // Another name would change the tags and user data of machines that run.
+  const { cluster, name: key } = generation.builtAs ?? record;
+  const facts = { cluster, pool: nameOf(key), generation: name, machines, ...initialMetadata };
   // After a stack's update has failed, the snapshot has the new template and the record the old.
   const owner = hasInventory(generation) || INVENTORY_VARIABLE in variables ? record.owner : undefined;
   const units = unitsOf(generation).filter((unit) => machines.some((machine) => machine.name === unit.name));

@@ -21,6 +21,7 @@ import { PromotionForecast } from "../../policy/preview/promotions.ts";
 import { emptyContext } from "../../policy/rules/scope.ts";
 import { changedFields } from "../../render/plan/fields.ts";
 import { upstreamHistory } from "../cluster/upstream-history.ts";
+import { MovePreview } from "../move/preview.ts";
 import { resolveRecord } from "../source/resolutions.ts";
 import { type GitSide, holdingStill, Past, poller, type Revision, UNKNOWN_CONTENT } from "./git.ts";
 import { CHECKOUT, templateComparer } from "./template.ts";
@@ -51,6 +52,7 @@ type Scene = {
   head: Desired;
   now: Instant;
   plan: Plan;
+  moves: MovePreview;
   compareTemplates: ReturnType<typeof templateComparer>;
 };
 
@@ -182,14 +184,15 @@ async function describe(each: Forecast, setting: Setting, scene: Scene): Promise
 async function forecastCluster(cluster: string, scene: Scene): Promise<ClusterForecast> {
   const { past, head, now } = scene;
   const observed = await look(cluster, scene);
-  const inputs: ResolvedRecord[] = [];
+  const found: AnyRecord[] = [];
   const listed = [head, ...past.views].flatMap(({ pools }) => pools).filter((pool) => pool.cluster === cluster);
   for (const name of new Set([
     ...listed.map((pool) => pool.name),
     ...(observed?.records.map(({ pool }) => pool) ?? []),
   ])) {
-    inputs.push(resolveRecord(asSeenFromHere(await recordOf(cluster, name, observed, scene), scene), head));
+    found.push(await recordOf(cluster, name, observed, scene));
   }
+  const inputs = (await scene.moves.apply(found)).map((record) => resolveRecord(asSeenFromHere(record, scene), head));
   for (const input of inputs) noteResolution(input, scene);
 
   const context = emptyContext(now, observed?.view);
@@ -257,7 +260,8 @@ export async function preview(options: PreviewOptions): Promise<Plan> {
   const past = new Past(side, baseRelease, options.base);
   const base = await past.base();
   const compareTemplates = templateComparer({ side, views: [head, base] });
-  const scene = { options, past, base, head, now, plan, compareTemplates };
+  const moves = new MovePreview({ base, head, presume: past.presume.bind(past) });
+  const scene = { options, past, base, head, now, plan, moves, compareTemplates };
   const mentioned = [...past.views, head].flatMap(({ clusters, pools }) => [
     ...clusters.map(({ name }) => name),
     ...pools.map(({ cluster }) => cluster),
@@ -270,6 +274,7 @@ export async function preview(options: PreviewOptions): Promise<Plan> {
   }
   const promotions = forecastPromotions(clusters, head);
   for (const cluster of clusters.values()) plan.changes.push(...(await changesIn(cluster, promotions, scene)));
+  moves.describe(plan);
   for (const { name, fields } of plan.clusters) {
     if (fields.some(({ field }) => field === "uid"))
       plan.warnings.push(`If the new uid of ${name} is another cluster's, every pool is built anew there.`);

@@ -52,9 +52,10 @@ export function stackChange(
   uses: readonly string[],
   current: Record<string, StackOutputs>,
 ): string | undefined {
-  if (!isDeepStrictEqual(Object.keys(stackOutputs).sort(), [...new Set(uses)].sort()))
+  const stacks = new Map(Object.entries(stackOutputs).map(([key, given]) => [given.movedTo ?? key, given]));
+  if (!isDeepStrictEqual([...stacks.keys()].sort(), [...new Set(uses)].sort()))
     return "the stacks that it uses have changed";
-  const changes = Object.entries(stackOutputs).map(([stack, given]) => {
+  const changes = [...stacks].map(([stack, given]) => {
     const now = Object.hasOwn(current, stack) ? current[stack] : undefined;
     return now ? difference(stack, given, now) : conditions.StackChanged?.message;
   });

@@ -148,7 +148,7 @@ export function labelUnlabelledNodes({ record, context }: Pool): Effects & { uni
       ),
   );
   const actions = found.map(({ generation, node }): Action => {
-    const labels = { [POOL_LABEL]: record.name, [GENERATION_LABEL]: generation.name };
+    const labels = { [POOL_LABEL]: (generation.builtAs ?? record).name, [GENERATION_LABEL]: generation.name };
     return { key: editKey(node), kind: "editNode", node, edit: (): NodePatch => ({ labels, annotations: {} }) };
   });
   return { actions, units: found.map(({ unit }) => unit.name) };

@@ -1,3 +1,4 @@
+import { type PoolId, poolTitle } from "../../api/move.ts";
 import { waitsIn } from "../../api/record/conditions.ts";
 import { canServeAgain, isDesired } from "../../api/record/generation.ts";
 import { generationsOf, holdsSlot, isDraining, isSuspended, targetOf } from "../../api/record/queries.ts";
@@ -5,6 +6,7 @@ import type { AnyRecord, PoolRecord } from "../../api/record/record.ts";
 import { runsControlPlane, versionsOf } from "../../api/record/versions.ts";
 import { obtain } from "../../base/collections.ts";
 import { EVERYTHING, indexKey, type Reads } from "../cluster/reads.ts";
+import { wayBackOf } from "./move-context.ts";
 
 /** The groups of pools that a rule may ask for by name. */
 export const TAGS = {
@@ -18,6 +20,7 @@ export const TAGS = {
   returnsToSlot: "returns to its slot",
   runsControlPlane: "runs the control plane",
   runsKubelets: "runs kubelets of a known version",
+  cameFrom: (pool: PoolId): string => `came from ${poolTitle(pool)}`,
   owns: (generation: string): string => `owns ${generation}`,
   uses: (stackGeneration: string): string => `uses ${stackGeneration}`,
   mayServeOn: (stackGeneration: string): string => `may serve on ${stackGeneration}`,
@@ -54,6 +57,8 @@ function tagsOf(record: AnyRecord): string[] {
     ]),
   ]);
   if (operation && operation.task.kind !== "deleteNodes") tags.push(TAGS.runsEngine);
+  const former = wayBackOf(record);
+  if (former) tags.push(TAGS.cameFrom(former));
   if (runsControlPlane(record)) tags.push(TAGS.runsControlPlane);
   if (record.kind !== "NodePool") return tags;
   if (versionsOf(record).length > 0) tags.push(TAGS.runsKubelets);

@@ -7,6 +7,7 @@ import type { UpstreamHistory } from "../../api/record/promotion.ts";
 import type { AnyRecord, PoolRecord, StackRecord } from "../../api/record/record.ts";
 import { durationMs, type Instant } from "../../base/time.ts";
 import { ClusterIndex } from "../cluster/cluster-index.ts";
+import { type MoveContext, NO_MOVES } from "./move-context.ts";
 import { RecordIndex } from "./record-index.ts";
 import { Timer } from "./timer.ts";
 
@@ -35,6 +36,7 @@ export type Context = {
   hasUnreadableRecords: boolean;
   /** The generations of other Cluster manifests that point at this same cluster. */
   foreignGenerations: ReadonlySet<string>;
+  moves: MoveContext;
   /** The UID of the pod that this process runs in. */
   ownPod?: string;
   creation?: Creation;
@@ -61,6 +63,7 @@ export function emptyContext(now: Instant, view: ClusterView = EMPTY_VIEW): Cont
     upstreams: new Map(),
     hasUnreadableRecords: false,
     foreignGenerations: new Set(),
+    moves: NO_MOVES,
     actionStates: new Map(),
     random: (): number => 0,
   };

@@ -6,6 +6,7 @@ import { isLeaving, machinesOf } from "../../api/record/unit.ts";
 import type { KStatus, Phase } from "../../api/status.ts";
 import { sentence } from "../../base/text.ts";
 import { counted, named } from "../../base/words.ts";
+import { duringMove } from "./move.ts";
 import { type Progress, progressOf } from "./progress.ts";
 
 export type Headline = Progress & { kstatus: KStatus };
@@ -146,6 +147,8 @@ function withStrays({ strays = [], cluster, name }: AnyRecord, headline: Headlin
 
 /** The one place where phases come from. Undefined in the moment between two steps. */
 export function headlineOf(record: AnyRecord): Headline | undefined {
+  const moving = duringMove(record);
+  if (moving) return moving;
   const progress = progressOf(record);
   const working = progress && { ...progress, kstatus: kstatusOf(record, progress) };
   const headline = afterRemoval(record) ?? withSpecProblem(record, whileSuspended(record, working));

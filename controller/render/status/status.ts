@@ -8,6 +8,7 @@ import { groupBy } from "../../base/collections.ts";
 import { printable, shortened } from "../../base/text.ts";
 import { formatDuration, formatInstant, type Instant } from "../../base/time.ts";
 import { counted } from "../../base/words.ts";
+import { otherNamesOf } from "./move.ts";
 import { ENDINGS, type Headline, headlineOf } from "./phase.ts";
 
 const MESSAGE_CHARS = 8000;
@@ -118,6 +119,7 @@ export function report(decided: AnyRecord, occasion: Occasion): AnyRecord {
     configCommit,
     template: record.accepted && templateStatus(record.accepted.template),
     generations: record.generations.map((generation) => generationStatus(record, generation)),
+    ...otherNamesOf(record),
   };
   if (isDeepStrictEqual(status, before)) return record;
   return withStatusChange(record, status, redact(headline.summary) + closingWords(decided, headline, now), now);

@@ -18,9 +18,9 @@ export function inOrder<Status extends PoolStatus>(statuses: readonly Status[]):
   return statuses.toSorted((a, b) => (poolPath(a) < poolPath(b) ? -1 : 1));
 }
 
-/** Neither deleted nor forgotten. */
+/** Not deleted, moved or forgotten. */
 export function isInFleet({ phase, generations }: PoolStatus): boolean {
-  return phase !== "Deleted" && (phase !== "Orphaned" || generations.length > 0);
+  return phase !== "Deleted" && phase !== "Moved" && (phase !== "Orphaned" || generations.length > 0);
 }
 
 /** For a terminal. */

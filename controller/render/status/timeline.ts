@@ -24,6 +24,7 @@ const COLOURS: Record<Phase, string> = {
   Suspended: GREY,
   Orphaned: GREY,
   Deleted: GREY,
+  Moved: GREY,
 };
 /** Left to itself, Mermaid draws so many that their labels collide. */
 const TICKS = [

@@ -55,7 +55,9 @@ function isUnchecked(generation: AnyGeneration): boolean {
 /** The generation keeps getting what it was built with, or it could not be scaled or destroyed. It now has a secret. */
 function withExposedStackOutputs(generation: AnyGeneration, records: ReadonlyMap<string, StackRecord>): AnyGeneration {
   const noted = Object.entries(generation.stackOutputs).flatMap(([stack, given]): [string, StackOutputs][] => {
-    const source = records.get(stackKey(stack))?.generations.find(({ name }) => name === given.generation);
+    const source = records
+      .get(stackKey(given.movedTo ?? stack))
+      ?.generations.find(({ name }) => name === given.generation);
     const known = [...(given.exposed ?? []), ...(given.givenPlain ?? [])];
     const fresh = source?.outputs?.exposed?.filter((name) => name in given.plain && !known.includes(name)) ?? [];
     return fresh.length > 0 ? [[stack, { ...given, givenPlain: [...(given.givenPlain ?? []), ...fresh] }]] : [];
