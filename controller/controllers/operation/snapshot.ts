@@ -10,9 +10,10 @@ import { listedModule, listedModules, listedPool } from "../../config/template/l
 import type { EngineContext } from "./context.ts";
 import { readSecretInputs } from "./secrets/credentials.ts";
 
-export function backendOf({ record, generation: { name, backend: state } }: EngineContext): Backend {
+export function backendOf({ record, generation: { name, backend: state, builtAs } }: EngineContext): Backend {
   if (!state) return defaultBackend(name);
-  return { kind: "configured", type: state.backend, config: state.config, cluster: record.cluster, generation: name };
+  const { cluster } = builtAs ?? record;
+  return { kind: "configured", type: state.backend, config: state.config, cluster, generation: name };
 }
 
 /** `isRepaired` if it was stored with LFS pointers, and now has all their files. */
