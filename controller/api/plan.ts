@@ -9,16 +9,32 @@ import type { CommitId } from "./config/template.ts";
 export const ACTIONS = ["Delete", "Orphan", "Replace", "Create", "Scale", "Update", "Repin"] as const;
 export type PlanAction = (typeof ACTIONS)[number];
 
+/** What `--fail-on` takes. */
+export const FINDINGS = ["blocked", "downtime", "delete", "replace"] as const;
+export type PlanFinding = (typeof FINDINGS)[number];
+
 /** A side that is missing was not set. Fields that may hold credentials have neither. */
 export type FieldChange = { field: string; before?: Json; after?: Json };
 
 export type TemplateVersion = { repository?: string; path: string; ref: string; commit?: CommitId };
 
+export type FileChange = { path: string; change: "added" | "changed" | "removed" };
+
+export type FileDiff = FileChange & {
+  /** The hunks of a unified diff. */
+  patch?: string;
+  /** What the patch does not show, as in `binary` or `now executable`. */
+  note?: string;
+};
+
+/** Files that change in the same way for all these pools and stacks, which are named as commands take them. */
+export type TemplateDiff = { of: string[]; files: FileDiff[] };
+
 export type TemplateChange = {
   before?: TemplateVersion;
   after: TemplateVersion;
   /** Relative to the module. Absent if the earlier files cannot be read. */
-  files?: { path: string; change: "added" | "changed" | "removed" }[];
+  files?: FileChange[];
   /** How many commits are gained and lost, and the latest of those gained. Absent if there is no history to ask. */
   commits?: { gained: number; lost: number; latest: { id: CommitId; subject: string }[] };
 };
@@ -68,6 +84,8 @@ export type Change = {
   notes: string[];
   /** Of a stack: the pools that are replaced if an output which they were given changes. */
   mayRoll?: string[];
+  /** Whether it takes pods off any node. */
+  drains?: true;
   preflight?: Preflight;
 };
 
@@ -84,11 +102,14 @@ export type Plan = {
   /** Absent for a checkout. */
   head?: CommitId;
   changes: Change[];
+  /** The steps in which pools and stacks are built, replaced or deleted. Those of one step go at the same time. */
+  order?: string[][];
+  diffs?: TemplateDiff[];
   clusters: ClusterChange[];
   problems: PlanProblem[];
   warnings: string[];
   /** Each is among the warnings too. */
   removedApis?: RemovedApi[];
-  /** The clusters whose records and pods were read. */
+  /** The clusters whose pods were read. */
   observed: string[];
 };

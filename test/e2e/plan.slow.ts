@@ -1,7 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { parse, stringify } from "yaml";
+import { parse, parseAllDocuments, stringify } from "yaml";
+import { connect } from "../../controller/adapters/kubernetes/client/api.ts";
 import { writeFiles } from "../support/git.ts";
 import { OFFERS, startRepool } from "../support/repool.ts";
 import { eventually, startWorld, type World } from "../support/world.ts";
@@ -34,10 +35,29 @@ async function readerConfig() {
   return path;
 }
 
-test("the preflight reads a real cluster with no right to write, and runs no engine", async () => {
+/** A kubeconfig with no credential but a token of the account that the example makes. */
+async function preflightAccount() {
+  const example = await readFile(new URL("../../examples/ci/preflight-role.yaml", import.meta.url), "utf8");
+  const accounts = "/api/v1/namespaces/repool-system/serviceaccounts";
+  for (const object of parseAllDocuments(example).map((each) => each.toJS()))
+    await world.api.create(
+      object.kind === "ServiceAccount" ? accounts : `${RBAC}/${object.kind.toLowerCase()}s`,
+      object,
+    );
+  const { token } = (await world.api.create(`${accounts}/repool-preflight/token`, { spec: {} })).status;
+  const config = parse(await readFile(world.sandbox.kubeconfig, "utf8"));
+  for (const entry of config.users) entry.user = { token };
+  const path = join(world.scratch, "preflight.yaml");
+  await writeFile(path, stringify(config));
+  const api = await connect({ kind: "file", path });
+  await eventually(() => api.get("/api/v1/nodes").catch(() => false));
+  return { path, api };
+}
+
+test("the preflight reads a real cluster with no right to write, even with none to see a Secret, and runs no engine", async () => {
   await world.setPool("web", { count: 1 });
   expect((await world.runOnce()).code).toBe(0);
-  const KUBECONFIG = await readerConfig();
+  let KUBECONFIG = await readerConfig();
   await Promise.all([
     world.deploy("web", { name: "strict", replicas: 2, budget: { maxUnavailable: 0 } }),
     world.deploy("web", { name: "lone", replicas: 1 }),
@@ -77,5 +97,24 @@ test("the preflight reads a real cluster with no right to write, and runs no eng
     ],
   });
   expect(lost).toMatchObject({ code: 1, stdout: expect.stringMatching(/Replace sandbox\/web.*comes from git alone/s) });
+
+  const account = await preflightAccount();
+  KUBECONFIG = account.path;
+  for (const path of ["/api/v1/secrets", "/api/v1/namespaces/repool-system/secrets", "/api/v1/configmaps"])
+    await expect(account.api.get(path)).rejects.toMatchObject({ status: 403 });
+  const [blocked, noDowntime] = await Promise.all([
+    plan("--fail-on", "blocked", "--format", "json"),
+    plan("--fail-on", "downtime"),
+  ]);
+  expect(JSON.parse(blocked.stdout)).toEqual(JSON.parse(read.stdout));
+  expect(blocked).toMatchObject({
+    code: 1,
+    stderr: "error: the drain of sandbox/web would block (--fail-on blocked).\n",
+  });
+  expect(noDowntime).toMatchObject({ code: 0, stderr: "" });
+
+  // With only the role, another cluster is still told from the right one.
+  await world.push({ "cluster.yaml": world.cluster({ uid: "00000000-0000-4000-8000-000000000000" }) });
+  expect(await plan("--fail-on", "downtime")).toMatchObject({ code: 1, stdout: expect.stringContaining("is refused") });
   expect(await spy.calls()).toBe("");
 });

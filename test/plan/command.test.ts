@@ -77,6 +77,21 @@ test("an invalid manifest exits 1 and is shown in each format; an unknown base e
   expect(await plan(repo.path, "--base", "nope")).toMatchObject({ code: 2, stderr: expect.stringContaining('"nope"') });
 });
 
+test("--fail-on fails for what it names, and never passes for want of a cluster", async () => {
+  const repo = configRepo();
+  writeFiles(repo.path, { "module/main.tf": mainOf("group", 2) });
+  const [replace, remove, blocked, typo, empty] = await Promise.all(
+    ["delete,replace", "delete", "blocked", "blokced", ""].map((on) =>
+      plan(repo.path, "--base", "main", "--fail-on", on),
+    ),
+  );
+  expect(replace).toMatchObject({ code: 1, stderr: "error: prod/web would be replaced (--fail-on replace).\n" });
+  expect(remove).toMatchObject({ code: 0, stdout: expect.stringContaining("+++ b/main.tf") });
+  expect(blocked).toMatchObject({ code: 1, stderr: "error: no preflight could be made for prod.\n" });
+  expect(typo).toMatchObject({ code: 2, stderr: expect.stringContaining('did you mean "blocked"') });
+  expect(empty.code).toBe(2);
+});
+
 test("a checkout resolves any revision, and git's filters make no change", async () => {
   const repo = configRepo({ ".gitattributes": "*.tf text eol=crlf\n", link: { symlink: "module" } });
   const first = repo.git("rev-parse", "HEAD");

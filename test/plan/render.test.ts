@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { marked } from "marked";
 import { expect, test } from "vitest";
+import { escapeCommands } from "../../controller/render/plan/comment.ts";
 import { renderPlanMarkdown } from "../../controller/render/plan/markdown.ts";
 import { renderPlanText } from "../../controller/render/plan/text.ts";
 import { renderJson } from "../../controller/render/status/files.ts";
@@ -53,6 +54,8 @@ function saying(text: string) {
         preflight,
       }),
     ],
+    order: [[text], [text]],
+    diffs: [{ of: [text], files: [{ path: "x", change: "changed", note: "x" }] }],
     clusters: [{ name: text, change: "changed", fields }],
     problems: [{ message: text.replaceAll("\n", " ") }],
     warnings: [text],
@@ -116,4 +119,45 @@ test("Markdown fits any limit, keeps deletions longest, and says what it left ou
     expect(text).toContain("**Delete** | prod/doomed");
     expect(text).toMatch(/Left out to fit: .*\d+ detailed sections?\. Run `repool plan` to see everything\.\n$/);
   }
+});
+
+test("no file can end its fence, move a cursor, or pass for a marker or a command", () => {
+  const runs = ["```", "````", "~~~", "`".repeat(255), "`".repeat(299), "<!-- repool plan x -->", "/approve"];
+  const line = fc.array(fc.constantFrom(...PIECES, ...runs), { maxLength: 4 }).map((parts) => parts.join(""));
+  const quoting = (lines) => {
+    const file = {
+      path: lines[0],
+      change: "changed",
+      patch: lines.map((each) => ` ${each}`).join("\n"),
+      note: lines[0],
+    };
+    return plan({ diffs: [{ of: ["prod/web"], files: [file, file] }] });
+  };
+  const plain = tagsOf(renderPlanMarkdown(quoting(["x"])));
+  const check = (lines) => {
+    const markdown = escapeCommands(renderPlanMarkdown(quoting(lines)));
+    expect(tagsOf(markdown)).toEqual(plain);
+    expect(markdown).not.toMatch(/`{20}|^\s*\/|<!-- repool/m);
+    expect(markdown + renderPlanText(quoting(lines))).not.toMatch(/[^\P{Cc}\n\t]|\p{Bidi_Control}/u);
+  };
+  fc.assert(fc.property(fc.array(line, { minLength: 1, maxLength: 5 }), check), { seed: 1, numRuns: 150 });
+});
+
+test("the details of many pools leave room for their diff, and a long diff is left out by whole files", () => {
+  const files = Array.from({ length: 40 }, (_, n) => ({
+    path: `${n}.tf`,
+    change: "added",
+    patch: "+image\n".repeat(200),
+  }));
+  const changes = Array.from({ length: 200 }, (_, n) => change({ name: `pool-${n}`, notes: ["word ".repeat(100)] }));
+  const text = renderPlanMarkdown(plan({ changes, diffs: [{ of: ["prod/web"], files }] }), { maxChars: 39_000 });
+  expect(text.length).toBeLessThanOrEqual(39_000);
+  expect(text).toMatch(/#### Replace prod\/pool-0.*\+\+\+ b\/0\.tf.*```\n\nLeft out to fit: .*\d+ file diffs/s);
+});
+
+test("long values are shown where they differ, and inputs before other fields", () => {
+  const image = (version) => `/subscriptions/${"x".repeat(200)}/images/node/versions/${version}`;
+  const labels = Array.from({ length: 30 }, (_, n) => ({ field: `annotations.${n}`, after: "x" }));
+  const fields = [...labels, { field: "inputs.image", before: image("1.4.0"), after: image("1.5.0") }];
+  expect(renderPlanText(plan({ changes: [change({ fields })] }))).toMatch(/inputs.image: ….*1\.4\.0" → ….*1\.5\.0"/);
 });

@@ -7,6 +7,7 @@ import type { Redactor } from "../../api/ports/log.ts";
 import { printable } from "../../base/text.ts";
 import { withAllowList } from "../../config/template/allow.ts";
 import { type Observed, type PreviewOptions, preview } from "../../controllers/preview/preview.ts";
+import { findingsIn, needsPreflight, uncheckedDrains } from "../../policy/preview/findings.ts";
 import { renderPlanMarkdown } from "../../render/plan/markdown.ts";
 import { redacted } from "../../render/plan/outline.ts";
 import { renderPlanText } from "../../render/plan/text.ts";
@@ -49,12 +50,12 @@ async function repositoriesFor(
 
 /** Lets the plan go on without a cluster that cannot be read, but remembers which were asked for. */
 function observer(
-  { preflight, cluster: only, context }: PlanSettings,
+  { preflight, failOn = [], cluster: only, context }: PlanSettings,
   redactor: Redactor,
   asked: Set<string>,
 ): PreviewOptions["observe"] {
   return async (name: string, spec: ClusterSpec): Promise<Observed | undefined> => {
-    if (!preflight || (only && !only.includes(name))) return undefined;
+    if (!(preflight || failOn.some(needsPreflight)) || (only && !only.includes(name))) return undefined;
     asked.add(name);
     const { observeCluster } = await import("./cluster.ts");
     return observeCluster(name, context ? { ...spec, connection: { context } } : spec, {
@@ -111,10 +112,15 @@ export async function plan(settings: PlanSettings): Promise<number> {
       builtIn: readBuiltInTemplates,
       observe: observer(settings, redactor, asked),
     });
+    const { failOn = [], cluster: only } = settings;
+    // A cluster whose manifest at the base is missing or invalid is never asked for, and must not pass for that.
+    for (const name of uncheckedDrains(found, failOn)) if (!only) asked.add(name);
     const unread = [...asked].filter((name) => !found.observed.includes(name));
     found.warnings.push(...(await caveats(found, checkout, settings)));
     process.stdout.write(render(found, settings, redactor));
     if (unread.length > 0) console.error(printable(`error: no preflight could be made for ${unread.join(", ")}.`));
-    return found.problems.length + unread.length > 0 ? 1 : 0;
+    const findings = findingsIn(found.changes, failOn);
+    for (const { finding, message } of findings) console.error(printable(`error: ${message} (--fail-on ${finding}).`));
+    return found.problems.length + unread.length + findings.length > 0 ? 1 : 0;
   });
 }

@@ -1,7 +1,9 @@
 import { Option } from "commander";
+import type { PlanFinding } from "../../api/plan.ts";
 import { commaList, positive, setting } from "../flags.ts";
 import { allowTemplatesOption } from "../run/forge-settings.ts";
 import { type GitSettings, gitOptions } from "../wiring/git-settings.ts";
+import { findingList } from "./findings.ts";
 
 export type PlanSettings = GitSettings & {
   base: string;
@@ -16,6 +18,7 @@ export type PlanSettings = GitSettings & {
   preflight?: boolean;
   cluster?: string[];
   context?: string;
+  failOn?: PlanFinding[];
 };
 
 export function planOptions(): Option[] {
@@ -29,11 +32,15 @@ export function planOptions(): Option[] {
     allowTemplatesOption(),
     setting("--template-release <version>", "the release after the change (default: this one)"),
     setting("--base-release <version>", "the release that runs now (default: this one)"),
-    new Option("--preflight", "read the clusters: use their records, and tell how their pods would drain"),
+    new Option("--preflight", "read the clusters, and tell how their pods would drain"),
     new Option("--cluster <names>", "read only these clusters").argParser(commaList).implies({ preflight: true }),
     new Option("--context <name>", "the kubeconfig's context, instead of each Cluster's connection").implies({
       preflight: true,
     }),
+    new Option(
+      "--fail-on <findings>",
+      "exit 1 on any of blocked, downtime, delete and replace; the first two imply --preflight",
+    ).argParser(findingList),
     ...gitOptions(),
   ];
 }

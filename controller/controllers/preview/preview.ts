@@ -4,8 +4,8 @@ import type { Tree } from "../../api/config/files.ts";
 import type { ClusterSpec } from "../../api/config/spec.generated.ts";
 import type { CommitId } from "../../api/config/template.ts";
 import type { ResolvedRecord } from "../../api/decision.ts";
-import { ACTIONS, type Change, type ClusterChange, type Plan } from "../../api/plan.ts";
-import type { StoredRecord } from "../../api/ports/cluster.ts";
+import { ACTIONS, type Change, type ClusterChange, type FileDiff, type Plan } from "../../api/plan.ts";
+import type { Cluster, StoredRecord } from "../../api/ports/cluster.ts";
 import { nameOf } from "../../api/record/keys.ts";
 import { generationsOf, rejectionOf } from "../../api/record/queries.ts";
 import { type AnyRecord, emptyRecord } from "../../api/record/record.ts";
@@ -16,17 +16,28 @@ import { listedPool } from "../../config/template/listed.ts";
 import { takeIn } from "../../policy/lifecycle/intake.ts";
 import { describeForecast, type Setting } from "../../policy/preview/describe.ts";
 import { type Forecast, forecast } from "../../policy/preview/forecast.ts";
+import { orderOf } from "../../policy/preview/order.ts";
 import { preflight } from "../../policy/preview/preflight.ts";
 import { PromotionForecast } from "../../policy/preview/promotions.ts";
 import { emptyContext } from "../../policy/rules/scope.ts";
 import { changedFields } from "../../render/plan/fields.ts";
 import { upstreamHistory } from "../cluster/upstream-history.ts";
 import { resolveRecord } from "../source/resolutions.ts";
+import { sharedDiffs } from "./diff.ts";
 import { type GitSide, holdingStill, Past, poller, type Revision, UNKNOWN_CONTENT } from "./git.ts";
-import { CHECKOUT, templateComparer } from "./template.ts";
+import { withoutRecords } from "./nodes.ts";
+import { type PreviewSubject, subjectsOf } from "./resources/subject.ts";
+import { CHECKOUT, type MayQuote, templateComparer } from "./template.ts";
 import { previewVersions, type ServerInfo } from "./versions.ts";
 
-export type Observed = { view: ClusterView; records: readonly StoredRecord[]; servers: ServerInfo };
+export type Observed = {
+  view: ClusterView;
+  /** Undefined for a reader who may see no Secret. */
+  records: readonly StoredRecord[] | undefined;
+  servers: ServerInfo;
+  /** Only in the controller, whose engine needs the Secrets and states. */
+  cluster?: Cluster;
+};
 
 export type PreviewOptions = GitSide & {
   base: Revision;
@@ -42,6 +53,10 @@ export type PreviewOptions = GitSide & {
    * out in silence; a `Failure` does so with a warning.
    */
   observe?: (cluster: string, spec: ClusterSpec) => Promise<Observed | undefined>;
+  /** By default, every template's diff is shown. */
+  mayQuote?: MayQuote;
+  /** Gets the pools and stacks of which the engine could tell more. */
+  onSubjects?: (subjects: PreviewSubject[]) => void;
 };
 
 type Scene = {
@@ -51,11 +66,14 @@ type Scene = {
   head: Desired;
   now: Instant;
   plan: Plan;
+  /** By cluster and pool. */
+  diffs: Map<string, FileDiff[]>;
   compareTemplates: ReturnType<typeof templateComparer>;
 };
 
 type ClusterForecast = {
   setting: Omit<Setting, "promotions">;
+  stored: AnyRecord[];
   drains: ReturnType<typeof preflight> | undefined;
 };
 
@@ -79,9 +97,8 @@ async function look(cluster: string, { options, base, plan }: Scene): Promise<Ob
     const observed = spec && (await options.observe?.(cluster, spec));
     // Taken at its word, the wrong cluster would turn every replacement into a harmless first build.
     // It may also be the right one, on which no controller has run yet, so this is only a warning.
-    if (observed?.records.length === 0 && base.pools.some((pool) => pool.cluster === cluster))
+    if (observed?.records?.length === 0 && base.pools.some((pool) => pool.cluster === cluster))
       throw new Failure("StoreUnreadable", "it has no records of repool's. Is this the right connection?");
-    if (observed) plan.observed.push(cluster);
     return observed;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
@@ -120,14 +137,14 @@ async function recordOf(
 ): Promise<AnyRecord> {
   const { past, head, plan } = scene;
   const title = `${cluster}/${name}`;
-  const stored = observed?.records.find(({ pool }) => pool === name);
+  const stored = observed?.records?.find(({ pool }) => pool === name);
   if (stored?.kind === "readable") {
     const { path = head.source.path } = stored.record.accepted?.source ?? {};
     if (path !== head.source.path) plan.warnings.push(`${title} was accepted from the path "${path}". Check --path.`);
     return stored.record;
   }
   if (stored) plan.warnings.push(`The record of ${title} cannot be read, so its plan comes from git alone.`);
-  else if (observed) return emptyRecord(cluster, name);
+  else if (observed?.records) return emptyRecord(cluster, name);
   const { record, unsure } = await past.presume(cluster, name);
   if (unsure) {
     const why = "at the base it is invalid, suspended, or on a template that cannot be read";
@@ -157,7 +174,8 @@ async function describe(each: Forecast, setting: Setting, scene: Scene): Promise
     stored.accepted && action !== "Create"
       ? { ...stored.accepted, ...(running && { spec: running.spec, template: running.template }) }
       : undefined;
-  const template = removed ? undefined : await scene.compareTemplates(before, accepted);
+  const { template, diff = [] } = (!removed && (await scene.compareTemplates(before, accepted))) || {};
+  scene.diffs.set(`${stored.cluster}/${stored.name}`, diff);
   const description = describeForecast(each, setting);
   if (
     action === "Replace" &&
@@ -173,7 +191,7 @@ async function describe(each: Forecast, setting: Setting, scene: Scene): Promise
     name: nameOf(stored.name),
     action,
     file: accepted.file,
-    fields: before && !removed ? changedFields(before.spec, accepted.spec) : [],
+    fields: removed ? [] : changedFields(before?.spec ?? { ...accepted.spec, inputs: {} }, accepted.spec),
     ...(template && { template }),
     ...description,
   };
@@ -181,15 +199,15 @@ async function describe(each: Forecast, setting: Setting, scene: Scene): Promise
 
 async function forecastCluster(cluster: string, scene: Scene): Promise<ClusterForecast> {
   const { past, head, now } = scene;
-  const observed = await look(cluster, scene);
-  const inputs: ResolvedRecord[] = [];
+  const seen = await look(cluster, scene);
+  const known: AnyRecord[] = [];
   const listed = [head, ...past.views].flatMap(({ pools }) => pools).filter((pool) => pool.cluster === cluster);
-  for (const name of new Set([
-    ...listed.map((pool) => pool.name),
-    ...(observed?.records.map(({ pool }) => pool) ?? []),
-  ])) {
-    inputs.push(resolveRecord(asSeenFromHere(await recordOf(cluster, name, observed, scene), scene), head));
-  }
+  for (const name of new Set([...listed.map((pool) => pool.name), ...(seen?.records?.map(({ pool }) => pool) ?? [])]))
+    known.push(await recordOf(cluster, name, seen, scene));
+  const standIn = seen && !seen.records ? withoutRecords(cluster, known, seen.view, scene.plan) : undefined;
+  const observed = seen && standIn ? standIn.view && { ...seen, view: standIn.view } : seen;
+  if (observed) scene.plan.observed.push(cluster);
+  const inputs = (standIn?.records ?? known).map((record) => resolveRecord(asSeenFromHere(record, scene), head));
   for (const input of inputs) noteResolution(input, scene);
 
   const context = emptyContext(now, observed?.view);
@@ -202,9 +220,10 @@ async function forecastCluster(cluster: string, scene: Scene): Promise<ClusterFo
     forecasts,
     records,
     versionWaits,
-    observed: observed !== undefined,
+    observed: observed?.records !== undefined,
+    counted: observed !== undefined,
   };
-  return { setting, drains: observed && preflight(forecasts, observed.view, now) };
+  return { setting, stored, drains: observed && preflight(forecasts, observed.view, now) };
 }
 
 /** A pool may come after one in another cluster, so this needs the forecasts of all. */
@@ -256,8 +275,8 @@ export async function preview(options: PreviewOptions): Promise<Plan> {
 
   const past = new Past(side, baseRelease, options.base);
   const base = await past.base();
-  const compareTemplates = templateComparer({ side, views: [head, base] });
-  const scene = { options, past, base, head, now, plan, compareTemplates };
+  const compareTemplates = templateComparer({ side, views: [head, base], mayQuote: options.mayQuote });
+  const scene = { options, past, base, head, now, plan, diffs: new Map(), compareTemplates };
   const mentioned = [...past.views, head].flatMap(({ clusters, pools }) => [
     ...clusters.map(({ name }) => name),
     ...pools.map(({ cluster }) => cluster),
@@ -270,6 +289,11 @@ export async function preview(options: PreviewOptions): Promise<Plan> {
   }
   const promotions = forecastPromotions(clusters, head);
   for (const cluster of clusters.values()) plan.changes.push(...(await changesIn(cluster, promotions, scene)));
+  const settings = [...clusters.values()].map(({ setting }) => ({ ...setting, promotions }));
+  const [steps, diffs] = [orderOf(settings), sharedDiffs(scene.diffs)];
+  if (steps.length > 0) plan.order = steps;
+  if (diffs.length > 0) plan.diffs = diffs;
+  options.onSubjects?.([...clusters.values()].flatMap(({ setting, stored }) => subjectsOf(setting, head, stored)));
   for (const { name, fields } of plan.clusters) {
     if (fields.some(({ field }) => field === "uid"))
       plan.warnings.push(`If the new uid of ${name} is another cluster's, every pool is built anew there.`);

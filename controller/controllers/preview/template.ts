@@ -1,19 +1,24 @@
-import posix from "node:path/posix";
 import type { Accepted, Desired } from "../../api/config/desired.ts";
 import type { CommitId, Module, TemplatePin } from "../../api/config/template.ts";
-import type { TemplateChange, TemplateVersion } from "../../api/plan.ts";
+import type { FileDiff, TemplateChange, TemplateVersion } from "../../api/plan.ts";
 import type { Repository } from "../../api/ports/git.ts";
 import { Failure } from "../../base/failure.ts";
-import { sha256 } from "../../base/hash.ts";
 import { listedModule } from "../../config/template/listed.ts";
 import { selectModule } from "../../config/template/select.ts";
+import { changedFiles, createDiffer, type FilePair } from "./diff.ts";
 import { type GitSide, UNKNOWN_CONTENT } from "./git.ts";
 
 /** Stands for a head that is no commit. */
 export const CHECKOUT: CommitId = "0".repeat(40);
 const MOST_SUBJECTS = 10;
+const NOT_QUOTED = 'its repository may be private, so only "repool plan" shows it';
 
-type Sources = { side: GitSide; views: readonly Desired[] };
+/** Whether the plan's readers may see the text of both templates. */
+export type MayQuote = (before: TemplatePin, after: TemplatePin) => boolean;
+
+type Sources = { side: GitSide; views: readonly Desired[]; mayQuote?: MayQuote };
+
+export type TemplateComparison = { template: TemplateChange; diff: FileDiff[] };
 
 function versionOf({ repository, path, ref, commit }: TemplatePin): TemplateVersion {
   return { ...(repository && { repository }), path, ref, ...(commit && commit !== CHECKOUT && { commit }) };
@@ -35,22 +40,10 @@ async function moduleOf({ spec, template }: Accepted, { side, views }: Sources):
   return tree && (await selectModule(tree, template.path, spec.engine.name)).module;
 }
 
-function digestsOf({ root, files }: Module): Map<string, string> {
-  const digests = files.map(({ path, executable, content }) => {
-    return [posix.relative(`/${root}`, `/${path}`), `${executable} ${sha256(content)}`] as const;
-  });
-  return new Map(digests);
-}
-
-async function filesBetween(before: Accepted, after: Accepted, sources: Sources): Promise<TemplateChange["files"]> {
+async function filesBetween(before: Accepted, after: Accepted, sources: Sources): Promise<FilePair[] | undefined> {
   if (before.template.content === after.template.content) return [];
   const [old, fresh] = await Promise.all([moduleOf(before, sources), moduleOf(after, sources)]);
-  if (!old || !fresh) return undefined;
-  const [was, is] = [digestsOf(old), digestsOf(fresh)];
-  const paths = [...new Set([...was.keys(), ...is.keys()])].filter((path) => was.get(path) !== is.get(path));
-  return paths
-    .sort()
-    .map((path) => ({ path, change: was.has(path) ? (is.has(path) ? "changed" : "removed") : "added" }));
+  return old && fresh && changedFiles(old, fresh);
 }
 
 async function ancestorsOf(repository: Repository, commit: CommitId): Promise<ReadonlySet<CommitId>> {
@@ -81,20 +74,25 @@ async function commitsBetween(
 /** How a pool's template differs from the one that it has. Pools that make the same move share the work. */
 export function templateComparer(
   sources: Sources,
-): (before: Accepted | undefined, after: Accepted) => Promise<TemplateChange | undefined> {
-  const compared = new Map<string, TemplateChange>();
-  return async (before, after): Promise<TemplateChange | undefined> => {
+): (before: Accepted | undefined, after: Accepted) => Promise<TemplateComparison | undefined> {
+  const compared = new Map<string, TemplateComparison>();
+  const diffOf = createDiffer();
+  return async (before, after): Promise<TemplateComparison | undefined> => {
     const to = versionOf(after.template);
-    if (!before) return { after: to };
+    if (!before) return { template: { after: to }, diff: [] };
     const from = versionOf(before.template);
     const place = ({ repository, path, ref, content }: TemplatePin): string =>
       JSON.stringify([repository, path, ref, content]);
     if (place(before.template) === place(after.template)) return undefined;
     const key = JSON.stringify([from, to, before.template.content, after.template.content]);
     if (!compared.has(key)) {
-      const files = await unlessRefused(filesBetween(before, after, sources));
+      const pairs = await unlessRefused(filesBetween(before, after, sources));
+      const files = pairs?.map(({ path, change }) => ({ path, change }));
+      const isQuoted = sources.mayQuote?.(before.template, after.template) ?? true;
+      const diff = isQuoted ? diffOf(pairs ?? []) : (files ?? []).map((file) => ({ ...file, note: NOT_QUOTED }));
       const commits = await unlessRefused(commitsBetween(from, to, sources.side));
-      compared.set(key, { before: from, after: to, ...(files && { files }), ...(commits && { commits }) });
+      const template = { before: from, after: to, ...(files && { files }), ...(commits && { commits }) };
+      compared.set(key, { template, diff });
     }
     return compared.get(key);
   };

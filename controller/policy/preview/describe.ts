@@ -23,12 +23,14 @@ export type Setting = {
   records: readonly AnyRecord[];
   /** The records are the cluster's own, not worked out from git. */
   observed: boolean;
+  /** The sizes of autoscaled pools are the cluster's own. */
+  counted: boolean;
   promotions: PromotionForecast;
   /** By pool or stack, what the version skew policy has it wait for. */
   versionWaits: ReadonlyMap<string, string>;
 };
 
-export type Description = Pick<Change, "reasons" | "machines" | "waits" | "notes" | "mayRoll">;
+export type Description = Pick<Change, "reasons" | "machines" | "waits" | "notes" | "mayRoll" | "drains">;
 
 const NO_CLUSTER = "a valid manifest for its Cluster";
 
@@ -41,7 +43,7 @@ const DESTRUCTIVE = {
 const lines = (all: (string | false | null | undefined)[]): string[] => all.flatMap((line) => line || []);
 
 /** Whether the engine would be given something else than the generation has. */
-function isRebuilt({ scope: pool, present: old }: Forecast): boolean {
+export function isRebuilt({ scope: pool, present: old }: Forecast): boolean {
   return old !== undefined && !pool.accepted.fingerprints.includes(old.fingerprint);
 }
 
@@ -76,7 +78,7 @@ function windowWait({ windows }: ClusterSpec, now: Instant): string | false {
   return windows.length > 0 && `a window: ${when}`;
 }
 
-function changingStacks({ scope: pool }: Forecast, { forecasts }: Setting): string[] {
+export function changingStacks({ scope: pool }: Forecast, { forecasts }: Setting): string[] {
   const isChanging = (name: string): boolean =>
     forecasts.some((other) => other.stored.name === stackKey(name) && (other.action === "Create" || isRebuilt(other)));
   return pool.accepted.spec.uses.filter(isChanging);
@@ -86,14 +88,18 @@ function stagesBefore(forecast: Forecast, { promotions }: Setting): string[][] {
   return isPoolForecast(forecast) ? promotions.stagesBefore(forecast) : [];
 }
 
+/** Of two pools that want a slot, the one with the lower number can begin sooner. */
+export function delayOf(forecast: Forecast, setting: Setting): number {
+  const awaitsOthers = changingStacks(forecast, setting).length > 0 || setting.versionWaits.has(forecast.stored.name);
+  return 2 * stagesBefore(forecast, setting).length + Number(awaitsOthers);
+}
+
 /** The pools that get a slot before this one: those that have one, then those that can begin sooner, then by name. */
 function poolsAhead(forecast: Forecast, setting: Setting): string[] {
   const { name } = forecast.stored;
   const holders = setting.records.filter(holdsSlot).map((record) => record.name);
   if (holders.includes(name)) return [];
-  const delay = (each: Forecast): number =>
-    2 * stagesBefore(each, setting).length +
-    Number(changingStacks(each, setting).length > 0 || setting.versionWaits.has(each.stored.name));
+  const delay = (each: Forecast): number => delayOf(each, setting);
   const own = delay(forecast);
   const earlier = setting.forecasts.filter((other) => {
     if (other.action !== "Replace" || isSuspended(other.scope.record)) return false;
@@ -181,7 +187,7 @@ function machinesFor(forecast: PoolForecast, setting: Setting): Machines {
   const { action, scope: pool, present: old } = forecast;
   const target = targetOf(pool.record);
   const before = activeMachineCount(old);
-  const exact = setting.observed || !old?.spec.autoscaling;
+  const exact = setting.counted || !old?.spec.autoscaling;
   const same = { before, after: before, added: 0, removed: 0, peak: before, exact };
   if (action === "Delete") return { ...same, after: 0, removed: before };
   if (!target || !["Create", "Replace", "Scale"].includes(action)) return same;
@@ -202,7 +208,7 @@ function rolloutNotes(forecast: PoolForecast, setting: Setting): string[] {
   if (!target || !old) return [];
   const { spec } = pool.accepted;
   const [short, growth] = [maxUnavailable(pool, target), growthMeanwhile(forecast, setting)];
-  const guessed = !setting.observed && old.spec.autoscaling && !isRebuilt(forecast) && isGroup(old);
+  const guessed = !setting.counted && old.spec.autoscaling && !isRebuilt(forecast) && isGroup(old);
   return lines([
     inWaves(pool) &&
       spec.role === "Worker" &&
@@ -289,8 +295,12 @@ export function describeForecast(forecast: Forecast, setting: Setting): Descript
   const machines = isPoolForecast(forecast) && machinesFor(forecast, setting);
   const isStackUpdate = forecast.stored.kind === "SharedStack" && isRebuilt(forecast) && forecast.action === "Update";
   const users = usersOf(forecast, setting).filter((user) => user.lifecycle === "Listed" && user.generations.length > 0);
+  const { replaces } = forecast.scope.accepted.spec;
+  const adopts =
+    forecast.action !== "Orphan" && replaces && !isDeepStrictEqual(forecast.stored.accepted?.spec.replaces, replaces);
   return {
     reasons: reasonsFor(forecast),
+    ...(machines && (machines.removed > 0 || adopts) && { drains: true }),
     ...(machines && { machines }),
     waits: waitsFor(forecast, setting),
     notes: notesFor(forecast, setting),

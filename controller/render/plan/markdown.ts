@@ -1,12 +1,14 @@
-import type { Change, Plan } from "../../api/plan.ts";
+import type { Change, Plan, TemplateDiff } from "../../api/plan.ts";
 import { counted } from "../../base/words.ts";
-import { escapeForForge } from "./escape.ts";
+import { diffHeading, diffLines } from "./diff.ts";
+import { escapeForForge, fenced } from "./escape.ts";
 import {
   changeLines,
   clusterLine,
   countPods,
   type Line,
   machinesIn,
+  orderLines,
   problemLine,
   summarizePlan,
   titleOf,
@@ -16,7 +18,7 @@ import {
 type Part = { heading: string; blocks: string[]; between: string; noun: string };
 
 /** Enough for the last line, which says what was left out. */
-const RESERVE = 220;
+const RESERVE = 260;
 
 function item({ text, alarm, under = [] }: Line): string {
   return [
@@ -48,8 +50,16 @@ function details(change: Change): string {
   return `#### ${change.action} ${escapeForForge(titleOf(change))}\n\n${changeLines(change).map(item).join("\n")}`;
 }
 
-/** In the order in which they are shown, which is also that in which they get room. */
-function partsOf({ problems, changes, warnings, clusters }: Plan): Part[] {
+/** One block for each file, so that a long diff can be left out in part. */
+function diffBlocks(diff: TemplateDiff): string[] {
+  const heading = `#### ${escapeForForge(diffHeading(diff))}\n\n`;
+  return diff.files.map((file, index) => `${index === 0 ? heading : ""}${fenced(diffLines(file))}`);
+}
+
+/** In the order in which they are shown, which is also that in which they get room. The diffs are last. */
+function partsOf(plan: Plan): Part[] {
+  const { problems, changes, warnings, clusters, diffs = [] } = plan;
+  const steps = orderLines(plan).map((step, index) => `${index + 1}. ${escapeForForge(step)}`);
   const list = (heading: string, noun: string, lines: Line[]): Part => ({
     heading: `#### ${heading}\n\n`,
     blocks: lines.map(item),
@@ -65,8 +75,10 @@ function partsOf({ problems, changes, warnings, clusters }: Plan): Part[] {
       "warning",
       warnings.map((text) => ({ text })),
     ),
+    { heading: "#### Order\n\n", blocks: steps, between: "\n", noun: "step" },
     list("Clusters", "Cluster", clusters.map(clusterLine)),
     { heading: "", blocks: changes.map(details), between: "\n\n", noun: "detailed section" },
+    { heading: "", blocks: diffs.flatMap(diffBlocks), between: "\n\n", noun: "file diff" },
   ];
 }
 
@@ -98,7 +110,10 @@ export function renderPlanMarkdown(
   for (const [index, part] of parts.entries()) {
     // A flood of problems must not hide a deletion.
     const share = index === 0 && plan.changes.length > 0 ? 0.5 : 1;
-    const count = fitting(part, (maxChars - RESERVE - text.length) * share);
+    const room = maxChars - RESERVE - text.length;
+    // Nor may the details of many pools hide the one diff that they share.
+    const kept = index === parts.length - 2 ? Math.min(room / 2, textOf(parts.at(-1) as Part).length + 2) : 0;
+    const count = fitting(part, room * share - kept);
     text += textOf(part, count);
     if (count < part.blocks.length) missing.push(counted(part.blocks.length - count, part.noun));
   }

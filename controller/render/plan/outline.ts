@@ -1,9 +1,7 @@
-import type { Json } from "../../api/config/spec.generated.ts";
 import {
   ACTIONS,
   type Change,
   type ClusterChange,
-  type FieldChange,
   type Machines,
   type Plan,
   type PlanProblem,
@@ -13,8 +11,9 @@ import {
   type TemplateVersion,
 } from "../../api/plan.ts";
 import type { Redactor } from "../../api/ports/log.ts";
-import { sentence, shortened } from "../../base/text.ts";
+import { sentence } from "../../base/text.ts";
 import { counted, named } from "../../base/words.ts";
+import { fieldLine, inputsFirst } from "./fields.ts";
 
 // A plan's lines, the same in every format. They quote untrusted text, which each format must escape.
 
@@ -24,7 +23,7 @@ export type Line = { text: string; alarm?: boolean; under?: string[] };
 const MAX_ITEMS = 20;
 
 /** Redact before rendering, since an escaped secret would no longer be recognised. */
-export function redacted(plan: Plan, redactor: Redactor): Plan {
+export function redacted<T extends object>(plan: T, redactor: Redactor): T {
   return JSON.parse(JSON.stringify(plan), (_, value) => (typeof value === "string" ? redactor.redact(value) : value));
 }
 
@@ -49,13 +48,6 @@ export function machinesIn({ before, after, added, removed, peak, exact }: Machi
   ];
   const detail = moves.filter(Boolean).join(", ");
   return `${exact ? "" : "at most "}${detail ? `${before} → ${after} (${detail})` : `${before}, untouched`}`;
-}
-
-function fieldLine({ field, before, after }: FieldChange): string {
-  if (before === undefined && after === undefined) return `${field} (values not shown)`;
-  const show = (value: Json | undefined): string =>
-    value === undefined ? "unset" : shortened(JSON.stringify(value), 160);
-  return `${field}: ${show(before)} → ${show(after)}`;
 }
 
 function versionOf({ repository, path, ref, commit }: TemplateVersion, other?: TemplateVersion): string {
@@ -117,12 +109,17 @@ export function changeLines(change: Change): Line[] {
     ...(mayRoll.length > 0
       ? [{ text: `If an output changes, these pools are replaced: ${named(mayRoll, MAX_ITEMS)}.`, alarm: true }]
       : []),
-    ...listed("Fields:", fields.map(fieldLine)),
+    ...listed("Fields:", inputsFirst(fields).map(fieldLine)),
     ...(template ? templateLines(template) : []),
     ...listed("Waits for:", waits),
     ...notes.map((note) => ({ text: sentence(note) })),
     ...(preflight ? preflightLines(preflight) : []),
   ];
+}
+
+/** One item for each step. A single pool has no order to speak of. */
+export function orderLines({ order = [] }: Plan): string[] {
+  return order.flat().length > 1 ? some(order.map((step) => named(step, MAX_ITEMS))) : [];
 }
 
 export function clusterLine({ name, change, fields }: ClusterChange): Line {

@@ -1,0 +1,72 @@
+import { nameOf, stackKey } from "../../api/record/keys.ts";
+import { holdsSlot, isSuspended } from "../../api/record/queries.ts";
+import { runsControlPlane } from "../../api/record/versions.ts";
+import { groupBy } from "../../base/collections.ts";
+import { changingStacks, delayOf, isRebuilt, type Setting } from "./describe.ts";
+import { type Forecast, isPoolForecast } from "./forecast.ts";
+
+// The order of a plan's rollouts, as if each took equally long and no window or gate held it up.
+
+type Item = { title: string; forecast: Forecast; setting: Setting; after: string[] };
+
+function titleIn({ stored }: Forecast, name = stored.name): string {
+  return `${stored.cluster}/${name}`;
+}
+
+function isRollout(forecast: Forecast): boolean {
+  const { action, stored, scope } = forecast;
+  if (action === "Create" || action === "Replace" || action === "Delete") return true;
+  return stored.kind === "SharedStack" && action === "Update" && isRebuilt(forecast) && !scope.record.rejection;
+}
+
+function predecessorsOf(forecast: Forecast, rollouts: readonly Forecast[], setting: Setting): string[] {
+  const { action, stored, scope } = forecast;
+  const those = (goesFirst: (other: Forecast) => boolean): string[] =>
+    rollouts.filter((other) => other !== forecast && goesFirst(other)).map((other) => titleIn(other));
+  if (action === "Delete") {
+    return stored.kind === "SharedStack"
+      ? those((other) => other.stored.accepted?.spec.uses.includes(nameOf(stored.name)) === true)
+      : those((other) => isPoolForecast(other) && other.action !== "Delete");
+  }
+  const followsControlPlane = setting.versionWaits.has(stored.name) && !runsControlPlane(scope.record);
+  return [
+    ...changingStacks(forecast, setting).map((stack) => titleIn(forecast, stackKey(stack))),
+    ...(isPoolForecast(forecast) ? setting.promotions.stagesBefore(forecast).flat() : []),
+    ...(followsControlPlane ? those((other) => runsControlPlane(other.scope.record)) : []),
+  ];
+}
+
+/** In the order in which they get a slot. */
+function itemsOf(setting: Setting): Item[] {
+  const rollouts = setting.forecasts.filter(isRollout);
+  const ranked = rollouts.map((forecast) => ({
+    forecast,
+    rank: holdsSlot(forecast.stored) ? -1 : delayOf(forecast, setting),
+  }));
+  return ranked
+    .sort((a, b) => a.rank - b.rank || (a.forecast.stored.name < b.forecast.stored.name ? -1 : 1))
+    .map(({ forecast }) => ({
+      title: titleIn(forecast),
+      forecast,
+      setting,
+      after: predecessorsOf(forecast, rollouts, setting),
+    }));
+}
+
+/** Each step names what goes at the same time. What is suspended or paused is in none, nor is what waits for it. */
+export function orderOf(settings: readonly Setting[]): string[][] {
+  const waiting = new Map(settings.flatMap(itemsOf).map((item) => [item.title, item]));
+  const steps: string[][] = [];
+  for (;;) {
+    const ready = [...waiting.values()].filter(
+      ({ forecast, after }) => !isSuspended(forecast.scope.record) && !after.some((title) => waiting.has(title)),
+    );
+    const bySlots = groupBy(ready, ({ forecast, setting }) => (forecast.action === "Replace" ? setting : null));
+    const step = [...bySlots].flatMap(([setting, items]) =>
+      setting ? items.slice(0, setting.cluster?.maxConcurrentRollouts ?? 1) : items,
+    );
+    if (step.length === 0) return steps;
+    for (const { title } of step) waiting.delete(title);
+    steps.push(step.map(({ title }) => title).sort());
+  }
+}
