@@ -46,3 +46,19 @@ test("work that fails frees its worker", async () => {
   await expect(withWorker(() => Promise.reject(new Error("no")), "low")).rejects.toThrow("no");
   expect(await withWorker(async () => 1, "low")).toBe(1);
 });
+
+test("idle work goes last, and gives up its worker to any other", async () => {
+  const [withWorker, order] = [createWorkers(1), []];
+  const note = (name, priority) => withWorker(async () => void order.push(name), priority);
+  await Promise.all([note("first"), note("preview", "idle"), note("drift", "low"), note("apply")]);
+  expect(order).toEqual(["first", "apply", "drift", "preview"]);
+
+  await new Promise((done) =>
+    withWorker(async (displaced) => {
+      setImmediate(() => note("heal").then(done));
+      await new Promise((resolve) => displaced.addEventListener("abort", resolve));
+      order.push("displaced");
+    }, "idle"),
+  );
+  expect(order.slice(4)).toEqual(["displaced", "heal"]);
+});
