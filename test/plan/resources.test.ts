@@ -1,18 +1,17 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are HCL's
-import { randomBytes } from "node:crypto";
-import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { connect, createServer } from "node:net";
+import { randomBytes, randomInt } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { Channel } from "../../controller/adapters/engine/job/channel.ts";
-import { encodeModule } from "../../controller/adapters/engine/job/protocol.ts";
-import { followRun } from "../../controller/adapters/engine/job/remote-workspace.ts";
+import { acceptController, RUN_PORT } from "../../controller/adapters/engine/job/connection.ts";
+import { createJobPreviews } from "../../controller/adapters/engine/job/job-preview.ts";
 import { serveRun } from "../../controller/adapters/engine/job/serve.ts";
+import { ENGINE_LIMITS } from "../../controller/adapters/engine/limits.ts";
 import { createPreviewEngine } from "../../controller/adapters/engine/preview.ts";
 import { systemClock } from "../../controller/adapters/os/clock.ts";
 import { createRedactor } from "../../controller/adapters/os/redaction.ts";
 import { defaultBackend } from "../../controller/api/ports/engine.ts";
+import { readJobSettings } from "../../controller/cli/run/engine.ts";
 import { resolveSpec } from "../../controller/config/template/accept.ts";
 import { ForgeLoop } from "../../controller/controllers/forge/loop.ts";
 import { createWorkers } from "../../controller/controllers/runtime/workers.ts";
@@ -156,7 +155,9 @@ test("a request's resources are planned once, with no secret, and one that could
 
   amend(request, web({ image: "three", script: "/missing" }));
   request.review("writer");
-  expect(await until(request, /No plan could/)).toMatch(/tofu plan failed: main\.tf:\W?11: Invalid function argument\.$/);
+  expect(await until(request, /No plan could/)).toMatch(
+    /tofu plan failed: main\.tf:\W?11: Invalid function argument\.$/,
+  );
   amend(request, { "web.yaml": web({ image: "one" })["web.yaml"].replace('"count":3', '"count":4') });
   await until(request, /no longer changes any/);
   expect(readdirSync(join(workDir, "engine", "workspaces"))).toEqual([]);
@@ -189,30 +190,50 @@ test.each(["opentofu", "terraform"])(
   },
 );
 
-test("a run's pod plans with the state that it is sent, and is given no way to the cluster", async () => {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const ours = connect(server.address().port, "127.0.0.1");
-  const [[socket], workDir] = [await once(server, "connection"), scratchDirectory()];
-  server.close();
-  const served = serveRun({
-    socket,
+test("a Job plans with the state that it is sent, has no account, holds up no drain, and is removed", async () => {
+  const [workDir, podDir, host] = [scratchDirectory(), scratchDirectory(), `127.0.0.${randomInt(2, 255)}`];
+  const [objects, never] = [new Map(), new AbortController().signal];
+  let [job, served] = [undefined, undefined];
+  // It stands in for the API server and the kubelet. The pod's program and the engine in it are the real ones.
+  const api = {
+    create: async (path, object) => void objects.set(`${path}/${object.metadata.name}`, object),
+    delete: async (path) => void objects.delete(path),
+    async stream() {
+      const [secret, made, ...others] = objects.values();
+      expect(others).toEqual([]);
+      job = made;
+      served = acceptController({ host, port: RUN_PORT, key: secret.stringData.key }, never).then((socket) =>
+        serveRun({ socket, workDir: podDir, release: "1", environment: {}, terminating: never }),
+      );
+      return [{ type: "ADDED", object: { status: { phase: "Running", podIP: host } } }];
+    },
+  };
+  const shared = {
+    api,
     workDir,
+    log,
+    redactor: createRedactor(),
     release: "1",
-    environment: {},
-    terminating: new AbortController().signal,
+    limits: ENGINE_LIMITS,
+    offeredPaths: [],
+  };
+  const preview = createJobPreviews({
+    ...shared,
+    ...readJobSettings({ jobs: '{"image":"repool"}' }, {}),
+    environment: programs.env,
   });
-  const channel = new Channel(ours);
-  const { module, signal, kubeconfig, ...request } = stackRequest("opentofu", {
-    backend: defaultBackend("net-abcde"),
-    state: stateOf("10.1.0.0/16"),
-  });
-  const call = { release: "1", request, module: encodeModule(module), environment: programs.env };
-  const found = await followRun({ channel, log, redactor: createRedactor() }).preview(call);
-  channel.close();
+  const request = stackRequest("opentofu", { backend: defaultBackend("net-abcde"), state: stateOf("10.1.0.0/16") });
+  const file = 'resource "local_file" "note" {\n filename = "note"\n content = var.cidr\n}';
+  request.module.files.push({ path: "note.tf", executable: false, content: Buffer.from(file) });
+  const { resources } = await preview(request);
   await served;
-  expect([found.resources.map(({ address }) => address), found.module]).toEqual([["terraform_data.rules"], module]);
-  expect(existsSync(join(workDir, "token"))).toBe(false);
+  expect(resources.map(({ address }) => address)).toEqual(["local_file.note", "terraform_data.rules"]);
+  expect(job.spec.template).toMatchObject({
+    metadata: { annotations: { "repool.dev/drain": "skip" } },
+    spec: { automountServiceAccountToken: false },
+  });
+  const left = [workDir, podDir].flatMap((directory) => readdirSync(join(directory, "engine", "workspaces")));
+  expect([...objects.keys(), ...left]).toEqual([]);
 });
 
 test("what the engine marks, what is named like a credential, and the keys of either are hidden", () => {

@@ -89,7 +89,6 @@ test("a reviewer sees the diff, the order and the resources, and unreviewed code
   await api("writer", "POST", `/pulls/${unreviewed.number}/reviews`, { event: "APPROVED", commit_id: unreviewed.head });
 
   const text = await comment(usual, /differs/);
-  console.log(text, await bodyOf(unreviewed));
   expect(text).toMatch(/1\. sandbox\/api, sandbox\/stack\.net\n2\. sandbox\/web/);
   expect(text).toMatch(/^\+ +image += "from-a-branch"$/m);
   for (const image of ["two", "from-a-branch"]) expect(text).toContain(`content.image: "one" → "${image}"`);

@@ -2,7 +2,7 @@ import type { Module } from "../../../api/config/template.ts";
 import type { Cluster } from "../../../api/ports/cluster.ts";
 import type { Snapshot } from "../../../api/ports/engine.ts";
 import type { ResourceOutcome } from "../../../api/resources.ts";
-import { Failure, isTransient, messageOf, reasonOf } from "../../../base/failure.ts";
+import { Failure, isTransient, reasonOf } from "../../../base/failure.ts";
 import { QuotingFailure } from "../../../base/quoting-failure.ts";
 import { sentence } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
@@ -69,13 +69,14 @@ export class SubjectRunner {
       return { outcome: await planSubject({ ...run, deps, signal }) };
     } catch (error) {
       if (run.signal.aborted || displaced.aborted) return undefined;
-      if (signal.aborted) return { outcome: { kind: "failed", why: `The engine took over ${formatDuration(LIMIT_MS)}.` } };
+      if (signal.aborted)
+        return { outcome: { kind: "failed", why: `The engine took over ${formatDuration(LIMIT_MS)}.` } };
       // The engine's own words can hold a secret in any form.
       const known = error instanceof QuotingFailure ? error.outline : error instanceof Failure && error.message;
       const why = sentence(known || "repool met an unexpected error");
       deps.log.info("a request's resources could not be planned", {
         pool: titleOfSubject(run.subject),
-        error: known || messageOf(error),
+        error: why,
       });
       const reason = reasonOf(error);
       return { outcome: { kind: "failed", why }, mayPass: isTransient(reason) || reason === "ClusterUnavailable" };
