@@ -19,7 +19,7 @@ const MAY_IMPORT = {
 };
 /** These compute, and touch nothing. */
 const PURE_LIBRARIES =
-  /^(node:(crypto|util|vm|zlib|path\/posix)|(ajv|fastest-levenshtein|node-cron|node-diff3|p-limit|p-queue|semver|yaml)(\/.*)?)$/;
+  /^(node:(crypto|util|vm|zlib|path\/posix)|(ajv|diff|fastest-levenshtein|node-cron|node-diff3|p-limit|p-queue|semver|yaml)(\/.*)?)$/;
 
 const read = (path) => readFileSync(ROOT + path, "utf8");
 const sourcesIn = (top) =>

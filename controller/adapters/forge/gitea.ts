@@ -22,6 +22,8 @@ type Ref = { object: { sha: string } };
 type Status = { id: number; context: string; status: string; description: string };
 
 const PAGE = "limit=50";
+/** Nothing marks the end of an open request's timeline, and a page of hidden events is empty too. */
+const EMPTY_PAGES = 10;
 const DECIDING_STATES = ["APPROVED", "REQUEST_CHANGES"];
 
 /** Forgejo too. The project is `OWNER/NAME`. */
@@ -39,9 +41,9 @@ export function gitea(options: RestOptions, project: string): Forge {
   }
 
   /** The timeline's pages do not say whether more follow, but a request's target cannot change after its merge. */
-  async function retargetsOf(number: number): Promise<Event[]> {
+  async function retargetsOf(number: number, isOpen: boolean): Promise<Event[]> {
     const path = `${repo}/issues/${number}/timeline?${PAGE}`;
-    const events = await rest.list<Event>(path, ({ type }) => type === "merge_pull");
+    const events = await rest.list<Event>(path, ({ type }) => type === "merge_pull", isOpen ? EMPTY_PAGES : undefined);
     return events.filter(({ type }) => type === "change_target_branch");
   }
 
@@ -63,12 +65,12 @@ export function gitea(options: RestOptions, project: string): Forge {
       const path = `${repo}/pulls/${number}/commits?verification=false&files=false&${PAGE}`;
       return (await rest.list<{ sha: string }>(path)).map(({ sha }) => sha);
     },
-    async approvalsOf({ number, head }): Promise<Approval[]> {
+    async approvalsOf({ number, head }, state): Promise<Approval[]> {
       const reviews = await rest.list<GiteaReview>(`${repo}/pulls/${number}/reviews?${PAGE}`);
       const approved = latestReviews(reviews, DECIDING_STATES).filter(
         (each) => each.state === "APPROVED" && !each.dismissed,
       );
-      const retargets = approved.length > 0 ? await retargetsOf(number) : [];
+      const retargets = approved.length > 0 ? await retargetsOf(number, state === "open") : [];
       const approvals: Approval[] = [];
       for (const { user, commit_id, submitted_at, official } of approved) {
         const by = userOf(user);

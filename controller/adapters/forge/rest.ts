@@ -111,14 +111,17 @@ export class Rest {
    * Counts the pages itself: a forge behind a proxy may write another address in its links. With `isEnd`, it reads on
    * until such an item comes, whatever the pages say.
    */
-  async list<T>(path: string, isEnd?: (item: T) => boolean): Promise<T[]> {
+  async list<T>(path: string, isEnd?: (item: T) => boolean, mostEmpty?: number): Promise<T[]> {
     const items: T[] = [];
+    let empty = 0;
     for (let page = 1; page <= MAX_PAGES; page++) {
       const { text, headers } = await this.#request("GET", `${path}${path.includes("?") ? "&" : "?"}page=${page}`);
       // Gitea sends `null` for some empty lists.
       const value = text.trim() === "null" ? [] : parse(text);
       if (!Array.isArray(value)) throw this.#failure(`GET ${path}: the answer is not a list`);
       items.push(...value);
+      empty = value.length === 0 ? empty + 1 : 0;
+      if (empty === mostEmpty) return items;
       if (isEnd ? value.some(isEnd) : !hasNextPage(headers, value.length, items.length)) return items;
     }
     throw this.#failure(`GET ${path}: the list has over ${MAX_PAGES} pages`);

@@ -115,7 +115,7 @@ export async function listReviews(options: Access): Promise<ListedReview[]> {
   return readReviews(await connectApi(options));
 }
 
-async function connectApi(access: Access): Promise<Api> {
+export async function connectApi(access: Access): Promise<Api> {
   const { context, secret } = access.connection ?? {};
   if (!secret) return connect({ kind: "ambient", context }, access);
   const own = await connect({ kind: "ambient" }, access);

@@ -38,8 +38,8 @@ export interface Forge {
   mergedAs(commit: CommitId, branch: string): Promise<PullRequest[]>;
   /** The commits that the request's reviewers were shown. */
   commitsOf(request: PullRequest): Promise<CommitId[]>;
-  /** Of a merged request. Without any that was dismissed, withdrawn, or followed by a request for changes. */
-  approvalsOf(request: PullRequest): Promise<Approval[]>;
+  /** Without any that was dismissed, withdrawn, or followed by a request for changes. By default, the request is merged. */
+  approvalsOf(request: PullRequest, state?: "open"): Promise<Approval[]>;
   /** False too if the forge will not say. */
   mayWrite(user: User): Promise<boolean>;
   /** Those that this token's account wrote, oldest first. */

@@ -1,13 +1,16 @@
 import { delimiter } from "node:path";
 import { Ajv } from "ajv";
 import { createJobEngine } from "../../adapters/engine/job/job-engine.ts";
+import { createJobPreviews } from "../../adapters/engine/job/job-preview.ts";
 import type { JobSettings } from "../../adapters/engine/job/job-spec.ts";
 import { type Withheld, whyNotMountable } from "../../adapters/engine/job/volumes.ts";
 import { ENGINE_LIMITS } from "../../adapters/engine/limits.ts";
+import { createPreviewEngine } from "../../adapters/engine/preview.ts";
 import { connect } from "../../adapters/kubernetes/client/api.ts";
 import { hasServiceAccount } from "../../adapters/kubernetes/client/connection.ts";
 import type { Environment } from "../../adapters/os/process.ts";
 import type { Engine, PassGitCredentials } from "../../api/ports/engine.ts";
+import type { PreviewEngine } from "../../api/ports/engine-preview.ts";
 import { Failure } from "../../base/failure.ts";
 import { isWithheld } from "../../config/template/allow-secrets.ts";
 import { VERSION } from "../release.ts";
@@ -89,12 +92,13 @@ export async function chooseEngine(
   settings: RunSettings,
   options: Host & { workDir: string; passGitCredentials: PassGitCredentials },
   stopped: AbortSignal,
-): Promise<Engine> {
+): Promise<{ engine: Engine; previewEngine: PreviewEngine }> {
   const { environment } = options;
   // A pod's processes are killed at the end of its grace period, so there an apply must stop and store its state first.
   const childProcess = wireEngine({ ...options, interrupt: settings.podUid ? stopped : undefined });
   const jobs = readJobSettings(settings, environment);
-  if (!jobs) return childProcess;
+  const childPreview = createPreviewEngine(options);
+  if (!jobs) return { engine: childProcess, previewEngine: childPreview };
   if (!hasServiceAccount(environment)) refuse("the controller is not in a pod with a service account");
   const grants = wireGrants(settings, environment);
   const isOffered = (name: string): boolean => {
@@ -107,5 +111,6 @@ export async function chooseEngine(
   const api = await connect({ kind: "inCluster" }, options);
   const { nodeName: node, allowFile: offeredPaths = [] } = settings;
   const fixed = { release: VERSION, limits: ENGINE_LIMITS };
-  return createJobEngine({ ...options, ...jobs, ...fixed, api, node, isOffered, offeredPaths, childProcess });
+  const all = { ...options, ...jobs, ...fixed, api, node, isOffered, offeredPaths, childProcess };
+  return { engine: createJobEngine(all), previewEngine: createJobPreviews(all, childPreview) };
 }

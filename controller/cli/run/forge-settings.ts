@@ -1,5 +1,7 @@
 import { InvalidArgumentError, type Option } from "commander";
+import type { PlanFinding } from "../../api/plan.ts";
 import { commaList, positive, setting } from "../flags.ts";
+import { findingList } from "../plan/findings.ts";
 
 const FORGES = ["github", "gitlab", "gitea", "forgejo"] as const;
 
@@ -8,6 +10,8 @@ export type ForgeSettings = {
   forgeRepo?: string;
   forgeApi?: string;
   forgeTokenFile?: string;
+  planResources?: "safe" | "approved" | "never";
+  planFailOn?: PlanFinding[];
   requireApprovals?: number;
   allowedSigners?: string;
   trustCommit?: string;
@@ -38,6 +42,13 @@ export function forgeOptions(): Option[] {
     setting("--forge-repo <url>", "the config repo's web address (default: from --repo)").argParser(webAddress),
     setting("--forge-api <url>", "the root of the forge's API (default: from that address)").argParser(webAddress),
     setting("--forge-token-file <file>", "a token for the API (default: the repo's git token)"),
+    setting(
+      "--plan-resources <when>",
+      "which requests the engine plans (default: safe, or else once approved)",
+    ).choices(["safe", "approved", "never"]),
+    setting("--plan-fail-on <findings>", "what else fails a request's checks, as for plan --fail-on").argParser(
+      findingList,
+    ),
     setting("--require-approvals <count>", "act only on merged requests with so many approvals").argParser(positive),
     setting("--allowed-signers <file>", "act only on commits that these SSH keys signed"),
     setting("--trust-commit <hash>", "a commit that the review rules take on trust").argParser(commitId),

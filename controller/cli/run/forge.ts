@@ -96,7 +96,7 @@ export function wireForge(
   settings: RunSettings,
   host: Host,
   cacheDir: string,
-  templates: Pick<ForgeLoopOptions, "release" | "builtIn" | "reviewed">,
+  templates: Pick<ForgeLoopOptions, "release" | "builtIn" | "reviewed" | "engine">,
   signal: AbortSignal,
 ): Subscriber | undefined {
   if (!settings.forge) return undefined;

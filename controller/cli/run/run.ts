@@ -99,11 +99,14 @@ export async function wire(
   const backupsOf = await wireBackups(settings, host, repositories.looseCommits(statusRepo));
   const stopped = new AbortController();
   const { passGitCredentials } = repositories;
-  const engine = await chooseEngine(settings, { ...host, workDir, passGitCredentials }, stopped.signal);
+  const engines = await chooseEngine(settings, { ...host, workDir, passGitCredentials }, stopped.signal);
+  const deps = { ...dependencies(settings, host, engines.engine, ended), reviewed, backupsOf };
+  // With --once, nothing would wait for the engine's answer.
+  const engine = settings.once || settings.planResources === "never" ? undefined : { ...deps, ...engines };
   const options = {
-    deps: { ...dependencies(settings, host, engine, ended), reviewed, backupsOf },
+    deps,
     sync: createSync({ ...settings, ...templates, repositories: withAllowList(repositories, settings), review }),
-    subscriber: forge?.wireForge(settings, host, join(workDir, "requests"), templates, ended),
+    subscriber: forge?.wireForge(settings, host, join(workDir, "requests"), { ...templates, engine }, ended),
     statusBranch: repositories.statusBranch(statusRepo),
     statusIsPolled: repositories.open(statusRepo).url === url,
     pins: pinsIn(workDir, host.log),

@@ -69,7 +69,7 @@ export class LeaderSession {
   readonly observed = (): Observed | undefined => {
     const { cluster } = this.#options;
     const view = this.#isUpToDate() ? cluster.view() : undefined;
-    return view && { view, records: cluster.store.records(), servers: cluster };
+    return view && { view, records: cluster.store.records(), servers: cluster, cluster };
   };
 
   /** By pool, the need that the webhook has been told of and the record has yet to show. */

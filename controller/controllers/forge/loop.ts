@@ -5,12 +5,13 @@ import { backoffMs } from "../../base/backoff.ts";
 import { messageOf } from "../../base/failure.ts";
 import { checkName, checkOf } from "../../render/plan/comment.ts";
 import type { StatusSnapshot, Subscriber } from "../controller.ts";
+import { RequestResources, type ResourceOptions } from "../preview/resources/requests.ts";
 import { Alarm } from "../runtime/alarm.ts";
 import { type PlansOptions, RequestPlans } from "./plans.ts";
 import { RolloutProgress } from "./progress.ts";
 import { ForgeWriter } from "./writer.ts";
 
-export type ForgeLoopOptions = PlansOptions & { path: string; random(): number };
+export type ForgeLoopOptions = PlansOptions & ResourceOptions & { path: string; random(): number };
 
 /** Batches changes, so that a rollout makes a few edits of a comment and not one for each step. */
 const BATCH_MS = 1000;
@@ -26,6 +27,7 @@ export class ForgeLoop implements Subscriber {
   readonly #writer: ForgeWriter;
   readonly #plans: RequestPlans;
   readonly #progress: RolloutProgress;
+  readonly #resources: RequestResources | undefined;
   #snapshot: StatusSnapshot | undefined;
   #listed = false;
   #pending = false;
@@ -39,7 +41,9 @@ export class ForgeLoop implements Subscriber {
     this.#refused = options.reviewed ? "unknown" : undefined;
     this.#alarm = new Alarm(clock);
     this.#writer = new ForgeWriter(forge, redactor, posix.join(path, "."));
-    this.#plans = new RequestPlans(options, this.#writer);
+    const { engine } = options;
+    this.#resources = engine && new RequestResources({ ...options, engine }, this.#writer, this.#alarm.ring);
+    this.#plans = new RequestPlans(options, this.#writer, this.#resources);
     this.#progress = new RolloutProgress(forge, this.#writer, repositories.open(repo));
   }
 
@@ -49,9 +53,12 @@ export class ForgeLoop implements Subscriber {
 
   see(snapshot: StatusSnapshot, polled: boolean): void {
     const led = this.#leading() !== undefined;
+    // Only a cluster's holder can add its preflight and its resources to a plan.
+    if ([...snapshot.held.keys()].some((cluster) => !this.#snapshot?.held.has(cluster))) this.#plans.expire();
     this.#snapshot = snapshot;
     if (polled) this.#listed = false;
     this.#progress.forget((cluster) => snapshot.held.has(cluster));
+    this.#resources?.hold(snapshot.held);
     const hasChanged = this.#progress.note(snapshot.records);
     if (!hasChanged && !polled && (led || !this.#leading())) return;
     this.#pending = true;
@@ -60,6 +67,7 @@ export class ForgeLoop implements Subscriber {
 
   async run(signal: AbortSignal, onRest: () => void): Promise<void> {
     const { clock, log, random } = this.#options;
+    signal.addEventListener("abort", () => this.#resources?.hold(new Map()));
     for (let failures = 0; !signal.aborted; ) {
       [this.#working, this.#pending] = [true, false];
       const errors = await this.#round(signal);
@@ -109,6 +117,7 @@ export class ForgeLoop implements Subscriber {
     if (errors.length === 0) {
       await take([(): Promise<void> => this.#reportRefusal(desired), ...this.#progress.due(desired.source)]);
       await take(Array.from({ length: PLANS_A_ROUND }, () => plan));
+      await take(this.#resources?.due(desired) ?? []);
     }
     // List again next time, which shows whether the forge is back.
     if (errors.length > 0) this.#listed = false;

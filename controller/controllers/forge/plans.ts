@@ -1,7 +1,7 @@
 import type { Desired } from "../../api/config/desired.ts";
 import type { Tree } from "../../api/config/files.ts";
 import type { CommitId } from "../../api/config/template.ts";
-import type { Plan } from "../../api/plan.ts";
+import type { Plan, PlanFinding } from "../../api/plan.ts";
 import type { Forge, PullRequest } from "../../api/ports/forge.ts";
 import type { NamedRepositories } from "../../api/ports/git.ts";
 import type { Log, Redactor } from "../../api/ports/log.ts";
@@ -11,10 +11,13 @@ import { findFiles } from "../../config/manifest/files.ts";
 import { type AllowList, withPullRequestAllowList } from "../../config/template/allow.ts";
 import type { SecretRules } from "../../config/template/allow-secrets.ts";
 import { differingPaths, mergeTrees } from "../../config/template/merge.ts";
-import { checkName, PLAN, planCheck } from "../../render/plan/comment.ts";
+import { PLAN } from "../../render/plan/comment.ts";
 import { renderPlanMarkdown } from "../../render/plan/markdown.ts";
 import { redacted } from "../../render/plan/outline.ts";
 import { type Observed, preview } from "../preview/preview.ts";
+import { quotingFor, requestChecks } from "../preview/request-checks.ts";
+import type { RequestResources } from "../preview/resources/requests.ts";
+import type { PreviewSubject } from "../preview/resources/subject.ts";
 import { ancestryOf, type Branch, forkOf, treeAt } from "../source/review-branch.ts";
 import type { ForgeWriter } from "./writer.ts";
 
@@ -27,6 +30,7 @@ export type PlansOptions = AllowList &
     builtIn: () => Promise<Tree>;
     /** Whether review rules are on. */
     reviewed: boolean;
+    planFailOn?: readonly PlanFinding[];
     clock: Clock;
     log: Log;
     redactor: Redactor;
@@ -37,8 +41,8 @@ type Reported = { stamp: string; text: string | undefined; until: Instant };
 
 /** A problem may pass by itself, as when the tag that a request names is pushed later. */
 const RETRY_MS = 120_000;
-/** The rest of the comment is for the rollout. */
-const PLAN_SHARE = 0.7;
+/** The rest of the comment is for the engine's plans and the rollout. */
+const PLAN_SHARE = 0.6;
 
 function templateReposOf({ pools }: Desired): string[] {
   return pools.flatMap((pool) =>
@@ -57,9 +61,11 @@ export class RequestPlans {
   readonly #options: PlansOptions;
   readonly #writer: ForgeWriter;
   readonly #reported = new Map<number, Reported>();
+  readonly #resources: RequestResources | undefined;
   #due: PullRequest[] = [];
 
-  constructor(options: PlansOptions, writer: ForgeWriter) {
+  constructor(options: PlansOptions, writer: ForgeWriter, resources?: RequestResources) {
+    this.#resources = resources;
     this.#options = options;
     this.#writer = writer;
   }
@@ -68,9 +74,15 @@ export class RequestPlans {
     return this.#due.length > 0;
   }
 
+  /** Makes every request due at the next poll. */
+  expire(): void {
+    for (const reported of this.#reported.values()) reported.until = 0;
+  }
+
   async list(desired: Desired): Promise<void> {
     const { forge, clock } = this.#options;
     const open = await forge.openRequests(desired.source.branch);
+    this.#resources?.keep(open);
     for (const number of this.#reported.keys())
       if (!open.some((each) => each.number === number)) this.#reported.delete(number);
     const isNew = ({ number, head }: PullRequest): boolean => !this.#reported.get(number)?.stamp.startsWith(head);
@@ -101,9 +113,10 @@ export class RequestPlans {
   }
 
   async #report(request: PullRequest, stamp: string, desired: Desired, observe: Observe): Promise<void> {
-    const { forge, clock } = this.#options;
+    const { forge, clock, planFailOn: failOn = [] } = this.#options;
     const outsider = await this.#writer.isOutsider(request);
-    const plan = await this.#plan(request, desired, outsider, observe);
+    const subjects: PreviewSubject[] = [];
+    const plan = await this.#plan(request, desired, outsider, observe, subjects);
     const maxChars = Math.floor(forge.maxCommentChars * PLAN_SHARE);
     const text = plan
       ? renderPlanMarkdown(redacted(plan, this.#options.redactor), { maxChars })
@@ -111,7 +124,9 @@ export class RequestPlans {
     // Another controller may word the same plan differently. Overwrite it only if our own text has changed.
     const before = this.#reported.get(request.number);
     const hasChanged = before?.text !== undefined && before.text !== text;
-    const check = planCheck(checkName("plan", desired.source.path), plan);
+    const held = failOn.length > 0 ? desired.clusters.map(({ name }) => name).filter(observe) : [];
+    const [check, ...drains] = requestChecks(plan, { path: desired.source.path, failOn, held });
+    for (const drain of drains) await this.#writer.check(request.head, request.headRef, drain);
     await this.#writer.check(
       request.head,
       request.headRef,
@@ -124,12 +139,21 @@ export class RequestPlans {
       mayCreate: plan !== undefined,
       shouldKeep: (present) => present.stamp === section.stamp && !hasChanged,
     });
-    const retry = plan?.problems.length ? clock.now() + RETRY_MS : Number.POSITIVE_INFINITY;
+    this.#resources?.note(request, plan && subjects, outsider);
+    // Workloads change without a commit, so what a preflight has found, or not found, is looked at again.
+    const mayChange = drains.length > 0 && plan?.changes.some(({ preflight }) => preflight);
+    const retry = plan?.problems.length || mayChange ? clock.now() + RETRY_MS : Number.POSITIVE_INFINITY;
     this.#reported.set(request.number, { stamp, text, until: wrote && before?.stamp !== stamp ? 0 : retry });
   }
 
   /** Undefined if the request touches no manifest, and no template that a pool takes from the branch. */
-  async #plan(request: PullRequest, desired: Desired, outsider: boolean, observe: Observe): Promise<Plan | undefined> {
+  async #plan(
+    request: PullRequest,
+    desired: Desired,
+    outsider: boolean,
+    observe: Observe,
+    subjects: PreviewSubject[],
+  ): Promise<Plan | undefined> {
     const options = this.#options;
     const { path, branch: name } = desired.source;
     const config = options.repositories.open(options.repo);
@@ -157,6 +181,8 @@ export class RequestPlans {
       head: { tree: clean ? merge.tree : headTree, commit: request.head },
       now: options.clock.now(),
       observe: async (cluster) => (outsider || !clean ? undefined : observe(cluster)),
+      mayQuote: quotingFor(config.url, outsider),
+      onSubjects: (found) => void subjects.push(...found),
     });
     if (!clean) plan.warnings.push(`${merge.path} conflicts with ${name}, so this is the plan from their merge base.`);
     if (touches) return plan;

@@ -48,7 +48,7 @@ export function worksInJob(backend: Backend): boolean {
 }
 
 /** What an engine inherits. A run that is sent its providers needs neither the mirrors nor the tokens of the CLI's file. */
-function inherited(environment: Environment, isOwnFetch: boolean): Environment {
+export function inherited(environment: Environment, isOwnFetch: boolean): Environment {
   const { HOME, TF_CLI_CONFIG_FILE, ...rest } = engineEnvironment(environment, {}, "");
   return isOwnFetch ? { ...rest, TF_CLI_CONFIG_FILE } : rest;
 }

@@ -1,5 +1,6 @@
 import type { Module } from "../../../api/config/template.ts";
 import type { LostApply, PlannedChange, Stray, WorkspaceRequest } from "../../../api/ports/engine.ts";
+import type { EnginePreview, EnginePreviewRequest } from "../../../api/ports/engine-preview.ts";
 import type { Log, LogFields } from "../../../api/ports/log.ts";
 import type { Outputs, Variables } from "../../../api/record/outputs.ts";
 import { Failure, type FailureCode, messageOf } from "../../../base/failure.ts";
@@ -29,10 +30,16 @@ export type OpenCall = {
   limits: EngineLimits;
 };
 
+/** In place of `open` and all that follows it. */
+export type PreviewCall = Omit<OpenCall, "request" | "access" | "limits"> & {
+  request: Omit<EnginePreviewRequest, "module" | "kubeconfig" | "signal">;
+};
+
 export type SentPlan = { plan: number; changes: readonly PlannedChange[] };
 
 export interface RunMethods {
   open(call: OpenCall): Promise<string>;
+  preview(call: PreviewCall): Promise<Omit<EnginePreview, "module"> & { module: SentModule }>;
   freeze(call: object): Promise<SentModule>;
   plan(call: { variables: Variables; mode: "apply" | "destroy"; targets?: readonly string[] }): Promise<SentPlan>;
   findStrays(call: { variables: Variables }): Promise<Stray[]>;

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import type { Module } from "../../../api/config/template.ts";
 import type { LostApply, SavedPlan, Stray, Workspace } from "../../../api/ports/engine.ts";
+import type { EnginePreview } from "../../../api/ports/engine-preview.ts";
 import type { Log, Redactor } from "../../../api/ports/log.ts";
 import type { Outputs } from "../../../api/record/outputs.ts";
 import { Failure } from "../../../base/failure.ts";
@@ -11,6 +12,7 @@ import {
   decodeModule,
   type FromRun,
   type OpenCall,
+  type PreviewCall,
   type Reply,
   type RunMethods,
   type SentPlan,
@@ -29,6 +31,7 @@ export type RemoteOptions = {
 
 export type RemoteRun = {
   open(call: OpenCall): Promise<Workspace>;
+  preview(call: PreviewCall): Promise<EnginePreview>;
   /** Also for a run whose `open` has failed. */
   close(): Promise<void>;
 };
@@ -113,5 +116,9 @@ export function followRun({ channel, log, redactor, explainLoss, onClose }: Remo
     discard: (): Promise<void> => ask("discard", {}),
     close,
   });
-  return { open, close };
+  const preview = async (call: PreviewCall): Promise<EnginePreview> => {
+    const found = await ask("preview", call, [call.request.env, call.request.variables]);
+    return { ...found, module: decodeModule(found.module) };
+  };
+  return { open, preview, close };
 }

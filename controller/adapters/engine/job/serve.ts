@@ -6,6 +6,7 @@ import { Failure } from "../../../base/failure.ts";
 import type { Environment } from "../../os/process.ts";
 import { createRedactor } from "../../os/redaction.ts";
 import type { EngineLimits } from "../limits.ts";
+import { createPreviewEngine } from "../preview.ts";
 import { useAccess } from "./access.ts";
 import { ageMs, Channel } from "./channel.ts";
 import {
@@ -13,6 +14,8 @@ import {
   encodeError,
   encodeModule,
   type FromRun,
+  type OpenCall,
+  type PreviewCall,
   type RunMethods,
   type SentPlan,
   type ToRun,
@@ -29,6 +32,9 @@ export type ServeOptions = {
   terminating: AbortSignal;
   createEngine(options: { environment: Environment; log: Log; redactor: Redactor; limits: EngineLimits }): Engine;
 };
+
+/** What the engine inherits, and what the pool adds. */
+type RunVariables = { environment: Environment; env: OpenCall["request"]["env"] };
 
 /** The controller checks the cluster just before it approves, and what it saw does not stay true for long. */
 const APPROVAL_MS = 15_000;
@@ -63,24 +69,37 @@ export async function serveRun(options: ServeOptions): Promise<void> {
     return workspace;
   };
 
+  const log = forwardingLog(channel);
+
+  async function setUp({ release, request, providers, ...call }: OpenCall | PreviewCall): Promise<RunVariables> {
+    if (release !== options.release) {
+      const remedy = "Give the image a tag that does not move";
+      const message = `The run's pod has repool ${options.release}, and the controller ${release}. ${remedy}.`;
+      throw new Failure("EngineUnavailable", message);
+    }
+    const environment = {
+      ...call.environment,
+      NODE_EXTRA_CA_CERTS: options.environment.NODE_EXTRA_CA_CERTS,
+      ...(providers && { TF_CLI_CONFIG_FILE: await mirror.finish(providers) }),
+    };
+    // A CLI file that the pool inherits is the controller's, which has used it to fetch these providers.
+    const { TF_CLI_CONFIG_FILE, ...rest } = request.env;
+    return { environment, env: providers ? rest : request.env };
+  }
+
   const methods: RunMethods = {
-    async open({ release, request, module, access, providers, limits, ...call }): Promise<string> {
-      if (release !== options.release) {
-        const remedy = "Give the image a tag that does not move";
-        const message = `The run's pod has repool ${options.release}, and the controller ${release}. ${remedy}.`;
-        throw new Failure("EngineUnavailable", message);
-      }
-      const environment = {
-        ...call.environment,
-        NODE_EXTRA_CA_CERTS: options.environment.NODE_EXTRA_CA_CERTS,
-        ...(providers && { TF_CLI_CONFIG_FILE: await mirror.finish(providers) }),
-      };
-      const log = forwardingLog(channel);
+    async preview(call): ReturnType<RunMethods["preview"]> {
+      const { environment, env } = await setUp(call);
+      const request = { ...call.request, env, module: decodeModule(call.module), kubeconfig: "" };
+      const preview = createPreviewEngine({ workDir, environment, log, redactor });
+      const found = await preview({ ...request, signal: cancelled.signal });
+      return { ...found, module: encodeModule(found.module) };
+    },
+    async open(call): Promise<string> {
+      const { request, module, access, limits } = call;
+      const { environment, env } = await setUp(call);
       const kubeconfig = await useAccess(access, { workDir, redactor, log, signal: ended.signal });
       const engine = options.createEngine({ environment, log, redactor, limits });
-      // A CLI file that the pool inherits is the controller's, which has used it to fetch these providers.
-      const { TF_CLI_CONFIG_FILE, ...rest } = request.env;
-      const env = providers ? rest : request.env;
       workspace = await engine.open({
         ...request,
         env,
