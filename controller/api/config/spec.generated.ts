@@ -143,6 +143,17 @@ export interface ClusterSpec {
   };
 }
 
+export interface MovedFrom {
+  /**
+   * The name that it had. By default, its present one.
+   */
+  name?: string;
+  /**
+   * The Cluster that it had, which must be the same Kubernetes cluster. By default, its present one.
+   */
+  cluster?: string;
+}
+
 export interface TemplateSpec {
   /**
    * The address of an allowed git repo, without credentials. By default, `--default-templates` or else the built-in templates.
@@ -379,6 +390,10 @@ export interface NodePoolSpec {
    */
   cluster: string;
   /**
+   * What the pool was called before. It takes over the machines of that pool, and none is replaced.
+   */
+  movedFrom?: MovedFrom;
+  /**
    * `ControlPlane` nodes each run etcd and an API server, and are replaced one at a time. It cannot change.
    */
   role: "Worker" | "ControlPlane";
@@ -520,6 +535,10 @@ export interface SharedStackSpec {
    * The name of the Cluster whose pools may use it.
    */
   cluster: string;
+  /**
+   * What the stack was called before. It takes over the resources of that stack, and no pool rolls.
+   */
+  movedFrom?: MovedFrom;
   /**
    * The root module, chosen as a pool's is.
    */

@@ -221,6 +221,21 @@ export const RECORD_SCHEMA: object = {
         "restored": {
           "$ref": "#/definitions/Restored"
         },
+        "move": {
+          "$ref": "#/definitions/Move"
+        },
+        "movedFrom": {
+          "$ref": "#/definitions/PoolId"
+        },
+        "movedTo": {
+          "$ref": "#/definitions/PoolId"
+        },
+        "handedOver": {
+          "type": "array",
+          "items": {
+            "$ref": "#/definitions/GenerationName"
+          }
+        },
         "leaks": {
           "type": "array",
           "items": {
@@ -445,6 +460,9 @@ export const RECORD_SCHEMA: object = {
             "taints"
           ],
           "additionalProperties": false
+        },
+        "builtAs": {
+          "$ref": "#/definitions/PoolId"
         },
         "backend": {
           "anyOf": [
@@ -718,6 +736,14 @@ export const RECORD_SCHEMA: object = {
         {
           "type": "string",
           "const": "MetricUnavailable"
+        },
+        {
+          "type": "string",
+          "const": "Moved"
+        },
+        {
+          "type": "string",
+          "const": "Moving"
         },
         {
           "type": "string",
@@ -1338,6 +1364,9 @@ export const RECORD_SCHEMA: object = {
         "cluster": {
           "type": "string"
         },
+        "movedFrom": {
+          "$ref": "#/definitions/MovedFrom"
+        },
         "role": {
           "type": "string",
           "enum": [
@@ -1526,6 +1555,18 @@ export const RECORD_SCHEMA: object = {
         "template",
         "uses"
       ]
+    },
+    "MovedFrom": {
+      "type": "object",
+      "properties": {
+        "name": {
+          "type": "string"
+        },
+        "cluster": {
+          "type": "string"
+        }
+      },
+      "additionalProperties": false
     },
     "TemplateSpec": {
       "type": "object",
@@ -1885,6 +1926,9 @@ export const RECORD_SCHEMA: object = {
         "content": {
           "$ref": "#/definitions/Hash"
         },
+        "plainContent": {
+          "$ref": "#/definitions/Hash"
+        },
         "contract": {
           "$ref": "#/definitions/Contract"
         }
@@ -1949,6 +1993,22 @@ export const RECORD_SCHEMA: object = {
         "type": "string"
       }
     },
+    "PoolId": {
+      "type": "object",
+      "properties": {
+        "cluster": {
+          "type": "string"
+        },
+        "name": {
+          "type": "string"
+        }
+      },
+      "required": [
+        "cluster",
+        "name"
+      ],
+      "additionalProperties": false
+    },
     "StateSpec": {
       "type": "object",
       "properties": {
@@ -2007,6 +2067,9 @@ export const RECORD_SCHEMA: object = {
       "properties": {
         "generation": {
           "$ref": "#/definitions/GenerationName"
+        },
+        "movedTo": {
+          "type": "string"
         },
         "plain": {
           "$ref": "#/definitions/Variables"
@@ -2534,6 +2597,12 @@ export const RECORD_SCHEMA: object = {
         },
         "file": {
           "type": "string"
+        },
+        "unread": {
+          "type": "array",
+          "items": {
+            "type": "string"
+          }
         },
         "template": {
           "$ref": "#/definitions/TemplatePin"
@@ -3090,6 +3159,35 @@ export const RECORD_SCHEMA: object = {
       ],
       "additionalProperties": false
     },
+    "Move": {
+      "type": "object",
+      "properties": {
+        "id": {
+          "type": "string"
+        },
+        "stage": {
+          "type": "string",
+          "enum": [
+            "Claiming",
+            "Leaving",
+            "Arrived"
+          ]
+        },
+        "other": {
+          "$ref": "#/definitions/PoolId"
+        },
+        "since": {
+          "$ref": "#/definitions/Instant"
+        }
+      },
+      "required": [
+        "id",
+        "stage",
+        "other",
+        "since"
+      ],
+      "additionalProperties": false
+    },
     "Leak": {
       "type": "object",
       "properties": {
@@ -3266,6 +3364,12 @@ export const RECORD_SCHEMA: object = {
             "$ref": "#/definitions/GenerationStatus"
           }
         },
+        "movedFrom": {
+          "type": "string"
+        },
+        "movedTo": {
+          "type": "string"
+        },
         "rollout": {
           "$ref": "#/definitions/RolloutStatus"
         }
@@ -3300,6 +3404,7 @@ export const RECORD_SCHEMA: object = {
         "Invalid",
         "Suspended",
         "Orphaned",
+        "Moved",
         "Deleted"
       ]
     },
@@ -3631,6 +3736,21 @@ export const RECORD_SCHEMA: object = {
         "restored": {
           "$ref": "#/definitions/Restored"
         },
+        "move": {
+          "$ref": "#/definitions/Move"
+        },
+        "movedFrom": {
+          "$ref": "#/definitions/PoolId"
+        },
+        "movedTo": {
+          "$ref": "#/definitions/PoolId"
+        },
+        "handedOver": {
+          "type": "array",
+          "items": {
+            "$ref": "#/definitions/GenerationName"
+          }
+        },
         "leaks": {
           "type": "array",
           "items": {
@@ -3757,6 +3877,9 @@ export const RECORD_SCHEMA: object = {
             "taints"
           ],
           "additionalProperties": false
+        },
+        "builtAs": {
+          "$ref": "#/definitions/PoolId"
         },
         "backend": {
           "anyOf": [

@@ -370,7 +370,7 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
             "maxLength": 63,
             "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
             "patternErrorMessage": "must be a DNS label: lower-case letters, digits and \"-\", starting and ending with a letter or digit",
-            "description": "A DNS label of at most 63 characters, unique within its cluster. It identifies the pool, so the file may move."
+            "description": "A DNS label of at most 63 characters, unique within its cluster. It identifies the pool, so the file may move. To change it, set `movedFrom`."
           },
           "labels": {
             "description": "Labels for your own tools. repool ignores them.",
@@ -400,6 +400,30 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
             "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
             "patternErrorMessage": "must be a DNS label: lower-case letters, digits and \"-\", starting and ending with a letter or digit",
             "description": "The name of the Cluster that the nodes join."
+          },
+          "movedFrom": {
+            "title": "MovedFrom",
+            "type": "object",
+            "additionalProperties": false,
+            "properties": {
+              "name": {
+                "title": "Name",
+                "type": "string",
+                "maxLength": 63,
+                "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
+                "patternErrorMessage": "must be a DNS label: lower-case letters, digits and \"-\", starting and ending with a letter or digit",
+                "description": "The name that it had. By default, its present one."
+              },
+              "cluster": {
+                "title": "Name",
+                "type": "string",
+                "maxLength": 63,
+                "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
+                "patternErrorMessage": "must be a DNS label: lower-case letters, digits and \"-\", starting and ending with a letter or digit",
+                "description": "The Cluster that it had, which must be the same Kubernetes cluster. By default, its present one."
+              }
+            },
+            "description": "What the pool was called before. It takes over the machines of that pool, and none is replaced."
           },
           "role": {
             "description": "`ControlPlane` nodes each run etcd and an API server, and are replaced one at a time. It cannot change.",
@@ -1219,6 +1243,30 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
             "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
             "patternErrorMessage": "must be a DNS label: lower-case letters, digits and \"-\", starting and ending with a letter or digit",
             "description": "The name of the Cluster whose pools may use it."
+          },
+          "movedFrom": {
+            "title": "MovedFrom",
+            "type": "object",
+            "additionalProperties": false,
+            "properties": {
+              "name": {
+                "title": "Name",
+                "type": "string",
+                "maxLength": 63,
+                "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
+                "patternErrorMessage": "must be a DNS label: lower-case letters, digits and \"-\", starting and ending with a letter or digit",
+                "description": "The name that it had. By default, its present one."
+              },
+              "cluster": {
+                "title": "Name",
+                "type": "string",
+                "maxLength": 63,
+                "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$",
+                "patternErrorMessage": "must be a DNS label: lower-case letters, digits and \"-\", starting and ending with a letter or digit",
+                "description": "The Cluster that it had, which must be the same Kubernetes cluster. By default, its present one."
+              }
+            },
+            "description": "What the stack was called before. It takes over the resources of that stack, and no pool rolls."
           },
           "template": {
             "title": "TemplateSpec",
