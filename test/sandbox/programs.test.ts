@@ -195,9 +195,9 @@ describe("downloading", () => {
       tunnels.push(request.url);
       socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
     });
-    Object.assign(environment, { HTTPS_PROXY: origin, REPOOL_DOWNLOADS: origin.replace("http:", "https:") });
+    Object.assign(environment, { HTTPS_PROXY: origin, REPOOL_DOWNLOADS: "https://mirror.invalid" });
     await expect(find(["tofu"])).rejects.toThrow("403");
-    expect(tunnels).toEqual([new URL(origin).host]);
+    expect(tunnels).toEqual(["mirror.invalid:443"]);
   });
 
   test("REPOOL_DOWNLOADS=off stops it", async () => {

@@ -10,8 +10,9 @@ import type {
 import { obtain } from "../../base/collections.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
 import type { Clock, Instant } from "../../base/time.ts";
+import type { Environment } from "../os/process.ts";
 import type { KeyPair } from "./certificate.ts";
-import { EtcdGateway, type EtcdMember, type EtcdStatus, send, type Tls } from "./etcd-gateway.ts";
+import { EtcdGateway, type EtcdMember, type EtcdStatus, type MemberAccess, send } from "./etcd-gateway.ts";
 
 // Members are reached at their own addresses. A way through the API server would fail just when a member does.
 
@@ -36,17 +37,17 @@ async function ask(gateway: EtcdGateway): Promise<Answer> {
   }
 }
 
-function probeApiServer(url: string, ca: string): Promise<Member["apiServer"]> {
-  return send(`${url}/readyz`, { ca }, PROBE_MS).then(
+function probeApiServer(url: string, trust: MemberAccess): Promise<Member["apiServer"]> {
+  return send(`${url}/readyz`, trust, PROBE_MS).then(
     (response) => (response.on("error", () => undefined).resume().statusCode === 200 ? "ready" : "unready"),
     () => "down",
   );
 }
 
-async function probeMember(url: string, ca: string): Promise<Pick<Member, "apiServer" | "version">> {
-  const apiServer = await probeApiServer(url, ca);
+async function probeMember(url: string, trust: MemberAccess): Promise<Pick<Member, "apiServer" | "version">> {
+  const apiServer = await probeApiServer(url, trust);
   if (apiServer !== "ready") return { apiServer };
-  const version = await send(`${url}/version`, { ca }, PROBE_MS)
+  const version = await send(`${url}/version`, trust, PROBE_MS)
     .then(json)
     .then((answer) => parseKubernetesVersion((answer as { gitVersion?: unknown }).gitVersion)?.text)
     .catch(() => undefined);
@@ -74,15 +75,15 @@ function witnessAmong(answers: readonly Answer[]): Answer & { members: EtcdMembe
   throw new Failure("EtcdUnavailable", `no member of etcd answers on port ${CLIENT_PORT} (${why})`);
 }
 
-async function observe(access: Access, tls: Tls, at: Instant): Promise<[ControlPlaneView, EtcdGateway]> {
+async function observe(access: Access, etcd: MemberAccess, at: Instant): Promise<[ControlPlaneView, EtcdGateway]> {
   const { apiServers, certificates, endpoint } = access;
-  const ca = certificates["ca.crt"];
+  const trust = { ca: certificates["ca.crt"], environment: etcd.environment };
   const [answers, probes] = [new Map<string, Promise<Answer>>(), new Map<string, ReturnType<typeof probeMember>>()];
   const hosts = apiServers.addresses.map(hostOf);
-  const askOnce = (url: string): Promise<Answer> => obtain(answers, url, () => ask(new EtcdGateway(url, tls)));
+  const askOnce = (url: string): Promise<Answer> => obtain(answers, url, () => ask(new EtcdGateway(url, etcd)));
   const probeOnce = (host: string): ReturnType<typeof probeMember> =>
-    obtain(probes, host, () => probeMember(`https://${host}:${apiServers.port}`, ca));
-  const viaEndpoint = probeApiServer(endpoint, ca);
+    obtain(probes, host, () => probeMember(`https://${host}:${apiServers.port}`, trust));
+  const viaEndpoint = probeApiServer(endpoint, trust);
   for (const host of hosts) void probeOnce(host);
 
   // kubeadm has etcd and the API server advertise the same address.
@@ -118,11 +119,11 @@ async function observe(access: Access, tls: Tls, at: Instant): Promise<[ControlP
   return [{ at, members: members.sort((a, b) => (a.id < b.id ? -1 : 1)), alarms, isEndpointReady }, leader];
 }
 
-export function createControlPlanes(clock: Clock): ConnectControlPlane {
+export function createControlPlanes(clock: Clock, environment: Environment = {}): ConnectControlPlane {
   /** By CA. A certificate is used for an hour, and is valid for longer at both ends, in case clocks disagree. */
   const issued = new Map<string, { at: Instant; pair: KeyPair }>();
 
-  async function tlsFor({ certificates }: Access): Promise<Tls> {
+  async function etcdAccessFor({ certificates }: Access): Promise<MemberAccess> {
     const [ca, now] = [certificates["etcd-ca.crt"], clock.now()];
     for (const [each, { at }] of issued) if (now - at > HOUR_MS) issued.delete(each);
     // Only a controller that has a control plane needs the library.
@@ -132,7 +133,7 @@ export function createControlPlanes(clock: Clock): ConnectControlPlane {
       at: now,
       pair: issueClientCertificate(authority, now - HOUR_MS, now + 3 * HOUR_MS),
     }));
-    return { ca, ...pair };
+    return { ca, ...pair, environment };
   }
 
   return (access): ControlPlaneClient => {
@@ -144,7 +145,7 @@ export function createControlPlanes(clock: Clock): ConnectControlPlane {
     return {
       async observe(): Promise<ControlPlaneView> {
         const at = clock.now();
-        const [view, gateway] = await observe(access, await tlsFor(access), at);
+        const [view, gateway] = await observe(access, await etcdAccessFor(access), at);
         found = gateway;
         return view;
       },

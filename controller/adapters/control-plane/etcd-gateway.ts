@@ -3,11 +3,15 @@ import type { IncomingMessage } from "node:http";
 import { request } from "node:https";
 import { text } from "node:stream/consumers";
 import { Failure, messageOf } from "../../base/failure.ts";
+import type { Environment } from "../os/process.ts";
+import { agentFor } from "../proxy/connect.ts";
+import { proxyFor } from "../proxy/settings.ts";
 
 // etcd's gRPC API as JSON, which every member serves on its client port. It writes 64-bit numbers as text, and leaves
 // out whatever is zero, false or empty.
 
-export type Tls = { ca: string; cert?: string; key?: string };
+/** The certificates for a connection, and the variables that choose its proxy. */
+export type MemberAccess = { ca: string; cert?: string; key?: string; environment: Environment };
 
 export type EtcdMember = { ID: string; name?: string; clientURLs?: string[]; isLearner?: boolean };
 
@@ -25,10 +29,12 @@ const TIMEOUT_MS = { read: 5000, change: 10_000, snapshot: 1_800_000 };
 const DIGEST_BYTES = 32;
 
 /** A GET unless it has a body. Each has a connection of its own, since a member's answer says that it lives now. */
-export function send(url: string, tls: Tls, timeoutMs: number, body?: object): Promise<IncomingMessage> {
+export function send(url: string, access: MemberAccess, timeoutMs: number, body?: object): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
-    const options = { ...tls, method: body ? "POST" : "GET", agent: false, signal: AbortSignal.timeout(timeoutMs) };
-    request(url, options, resolve)
+    const { environment, ...certificates } = access;
+    const [target, signal] = [new URL(url), AbortSignal.timeout(timeoutMs)];
+    const agent = agentFor(target, proxyFor(target, environment), certificates, signal);
+    request(target, { method: body ? "POST" : "GET", agent, signal }, resolve)
       .on("error", reject)
       .end(body && JSON.stringify(body));
   });
@@ -42,11 +48,11 @@ function unavailable(url: string, error: unknown): Failure {
 /** One member. Methods throw `EtcdUnavailable`. */
 export class EtcdGateway {
   readonly url: string;
-  readonly #tls: Tls;
+  readonly #access: MemberAccess;
 
-  constructor(url: string, tls: Tls) {
+  constructor(url: string, access: MemberAccess) {
     this.url = url;
-    this.#tls = tls;
+    this.#access = access;
   }
 
   status(): Promise<EtcdStatus> {
@@ -77,7 +83,7 @@ export class EtcdGateway {
     const hash = createHash("sha256");
     let [last, response]: [Buffer, IncomingMessage | undefined] = [Buffer.alloc(0), undefined];
     try {
-      response = await send(`${this.url}/v3/maintenance/snapshot`, this.#tls, TIMEOUT_MS.snapshot, {});
+      response = await send(`${this.url}/v3/maintenance/snapshot`, this.#access, TIMEOUT_MS.snapshot, {});
       let partial = "";
       for await (const chunk of response.setEncoding("utf8")) {
         const lines = (partial + chunk).split("\n");
@@ -101,7 +107,7 @@ export class EtcdGateway {
 
   async #call<T>(path: string, body: object, timeoutMs: number): Promise<T> {
     try {
-      const response = await send(`${this.url}/v3/${path}`, this.#tls, timeoutMs, body);
+      const response = await send(`${this.url}/v3/${path}`, this.#access, timeoutMs, body);
       const answer = await text(response);
       if (response.statusCode === 200) return JSON.parse(answer);
       if (answer.startsWith("{")) throw new Error(JSON.parse(answer).message);

@@ -25,6 +25,7 @@ import { checkBackup } from "./backup.ts";
 import { checkControlPlane } from "./control-plane.ts";
 import type { CheckOutput, Diagnoses } from "./diagnosis.ts";
 import { checkPermissions } from "./permissions.ts";
+import { describeProxy } from "./proxy.ts";
 import { checkBackend, checkDefaultBackend } from "./state.ts";
 
 export type DoctorContext = {
@@ -71,6 +72,8 @@ async function checkAccess(
   const reached = await diagnoses.attempt(name, "connection", () => reach(name, spec, doctorContext));
   if (!reached) return undefined;
   const { cluster, api } = reached;
+  const proxy = api.proxy && describeProxy(new URL(api.server), api.proxy, doctorContext.host.environment);
+  if (proxy) diagnoses.add(name, "proxy", proxy);
   const version = async (): Promise<string> =>
     `Kubernetes ${(await api.get<{ gitVersion: string }>("/version")).gitVersion} at ${new URL(api.server).host}`;
   if (!(await diagnoses.check(name, "connection", version))) return undefined;
@@ -136,7 +139,9 @@ export async function checkCluster(name: string, spec: ClusterSpec, doctorContex
   const { endpoint, certificatesSecret } = spec.join?.kubeadm ?? {};
   if (reached && certificatesSecret) {
     const access = { endpoint: endpoint?.replace(/\/$/, ""), certificatesSecret };
-    await diagnoses.check(name, "etcd", () => checkControlPlane(reached.cluster, access, doctorContext.settings));
+    await diagnoses.check(name, "etcd", () =>
+      checkControlPlane(reached.cluster, access, doctorContext.settings, host.environment),
+    );
   }
 
   /** Pools with the same engine and credentials would get the same answer. */

@@ -1,5 +1,6 @@
 import { createControlPlanes } from "../../adapters/control-plane/control-plane.ts";
 import { systemClock } from "../../adapters/os/clock.ts";
+import type { Environment } from "../../adapters/os/process.ts";
 import type { Cluster } from "../../api/ports/cluster.ts";
 import type { ControlPlaneAccess } from "../../api/record/control-plane.ts";
 import { isFailure } from "../../base/failure.ts";
@@ -14,8 +15,9 @@ export async function checkControlPlane(
   cluster: Cluster,
   access: ControlPlaneAccess,
   secretRules: SecretRules,
+  environment: Environment,
 ): Promise<CheckOutput> {
-  const deps = { connectControlPlane: createControlPlanes(systemClock), secretRules };
+  const deps = { connectControlPlane: createControlPlanes(systemClock, environment), secretRules };
   const controlPlane = await openControlPlane({ deps, cluster }, access);
   try {
     const { members, alarms, isEndpointReady } = await controlPlane.observe();

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { parseAddress } from "../../adapters/git/transport/address.ts";
 import { quoteOutput } from "../../adapters/git/transport/transport.ts";
 import { runProcess } from "../../adapters/os/process.ts";
+import { curlEnvironment } from "../../adapters/proxy/settings.ts";
 import { STATUS_BRANCH } from "../../api/names.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
 import type { GitAccess } from "../wiring/git.ts";
@@ -10,7 +11,7 @@ import type { Host } from "../wiring/host.ts";
 import type { CheckOutput } from "./diagnosis.ts";
 
 const TIMEOUT_MS = 60_000;
-const PASSED_ON = /^(PATH|HOME|TMPDIR|SSH_AUTH_SOCK|(HTTPS?|NO)_PROXY)$/i;
+const PASSED_ON = /^(PATH|HOME|TMPDIR|SSH_AUTH_SOCK)$/;
 
 /**
  * Begins a push from an empty repository, with the controller's credentials and none of the user's git settings. A host
@@ -30,6 +31,7 @@ export async function checkPush(git: GitAccess, address: string, scratch: string
     const credentials = await git.passGitCredentials(credentialsDir);
     const env = {
       ...Object.fromEntries(Object.entries(host.environment).filter(([name]) => PASSED_ON.test(name))),
+      ...(parsed.kind === "http" && curlEnvironment(new URL(url), host.environment)),
       GIT_SSL_CAINFO: host.environment.NODE_EXTRA_CA_CERTS,
       ...credentials.env,
       GIT_CONFIG_GLOBAL: "/dev/null",

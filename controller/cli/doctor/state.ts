@@ -2,7 +2,7 @@ import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { Binary } from "../../adapters/engine/binary.ts";
 import { explainErrors } from "../../adapters/engine/diagnostics.ts";
-import { engineEnvironment } from "../../adapters/engine/environment.ts";
+import { engineEnvironment, followingKubeconfig } from "../../adapters/engine/environment.ts";
 import { forceBackend, locateIn } from "../../adapters/engine/state/backend.ts";
 import type { Api } from "../../adapters/kubernetes/client/api.ts";
 import { type Environment, runProcess } from "../../adapters/os/process.ts";
@@ -37,7 +37,7 @@ export async function checkBackend(backendCheck: BackendCheck, { environment, re
   const rootDir = await mkdtemp(join(backendCheck.scratch, "backend-"));
   const places = { rootDir, kubeconfigFile: join(rootDir, "kubeconfig") };
   await forceBackend(locateIn(backend, places), backendCheck.kubeconfig, binary, places);
-  const env = engineEnvironment(environment, backendCheck.env, rootDir);
+  const env = followingKubeconfig(engineEnvironment(environment, backendCheck.env, rootDir), backendCheck.kubeconfig);
   const args = ["init", "-no-color", "-input=false"];
   const refuse = (why: string): never => {
     throw new Failure("EngineFailed", `${binary.program} cannot use the ${backend.type} backend: ${why}`);

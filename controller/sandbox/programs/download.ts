@@ -46,8 +46,10 @@ async function publishedChecksum(url: string, file: string, options: Options): P
 
 async function get(url: string, { environment, signal }: Options, onBytes?: OnBytes): Promise<Buffer> {
   // Node.js's own fetch knows no proxy. This one is loaded late, since most starts download nothing.
-  const { EnvHttpProxyAgent, fetch } = await import("undici");
-  const setting = (name: string): string => environment[name] ?? environment[name.toUpperCase()] ?? "";
+  const [{ fetch }, { createDispatcher }] = await Promise.all([
+    import("undici"),
+    import("../../adapters/proxy/dispatcher.ts"),
+  ]);
   const request = new AbortController();
   const cancel = (): void => request.abort();
   const silence = setTimeout(() => request.abort(new Error("the server went silent")), SILENCE_LIMIT_MS);
@@ -55,14 +57,8 @@ async function get(url: string, { environment, signal }: Options, onBytes?: OnBy
   let receivedBytes = 0;
   try {
     signal?.throwIfAborted();
-    const proxies = {
-      httpProxy: setting("http_proxy"),
-      httpsProxy: setting("https_proxy"),
-      noProxy: setting("no_proxy"),
-    };
-    const dispatcher = new EnvHttpProxyAgent(proxies);
     const response = await fetch(url, {
-      dispatcher,
+      dispatcher: createDispatcher(environment),
       signal: request.signal,
       headers: { "accept-encoding": "identity" },
     });

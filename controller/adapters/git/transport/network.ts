@@ -2,6 +2,7 @@ import { rootCertificates } from "node:tls";
 import type { Dispatcher } from "undici";
 import { Failure, messageOf } from "../../../base/failure.ts";
 import type { Environment } from "../../os/process.ts";
+import { ProxyError, proxyFor } from "../../proxy/settings.ts";
 import { readSetting } from "./private-files.ts";
 
 /** The way to git hosts and their APIs: through the environment's proxy, trusting the private CA. */
@@ -10,11 +11,12 @@ export interface Network {
   dispatcher(): Promise<Dispatcher>;
   /** Every trusted certificate, as PEM. Undefined without a private CA. */
   authorities(): Promise<string | undefined>;
+  /** Undefined for a direct connection. */
+  proxyFor(url: URL): URL | undefined;
 }
 
 const UNTRUSTED = /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|^CERT_(UNTRUSTED|SIGNATURE_FAILURE)/;
 const OTHER_TLS = /^ERR_(TLS|SSL)_|CERT|^INVALID_(CA|PURPOSE)$|^EPROTO$/;
-const REFUSED_TUNNEL = /^Proxy response \((\d+)\)/;
 
 export function createNetwork(env: Environment, caFile?: string): Network {
   let current: { ca: string | undefined; dispatcher: Dispatcher } | undefined;
@@ -32,32 +34,18 @@ export function createNetwork(env: Environment, caFile?: string): Network {
 
   async function dispatcher(): Promise<Dispatcher> {
     // Loaded late: local repositories have no use for it.
-    const { EnvHttpProxyAgent } = await import("undici");
+    const { createDispatcher } = await import("../../proxy/dispatcher.ts");
     const ca = await authorities();
-    if (current === undefined || current.ca !== ca) {
-      const tls = ca === undefined ? {} : { connect: { ca }, requestTls: { ca }, proxyTls: { ca } };
-      current = { ca, dispatcher: new EnvHttpProxyAgent({ ...proxySettings(env), ...tls }) };
-    }
+    if (current === undefined || current.ca !== ca) current = { ca, dispatcher: createDispatcher(env, ca) };
     return current.dispatcher;
   }
 
-  return { dispatcher, authorities };
-}
-
-/** Empty rather than undefined, or undici would look in the process's environment. */
-function proxySettings(env: Environment): { httpProxy: string; httpsProxy: string; noProxy: string } {
-  const setting = (name: string): string => env[name.toLowerCase()] || env[name] || "";
-  const proxy = (name: string): string => {
-    const url = setting(name).replace(/^(?![a-z\d]+:\/\/)(?=.)/i, "http://");
-    if (url !== "" && !URL.canParse(url)) throw new Failure("GitUnavailable", `${name} is not a URL`);
-    return url;
-  };
-  return { httpProxy: proxy("HTTP_PROXY"), httpsProxy: proxy("HTTPS_PROXY"), noProxy: setting("NO_PROXY") };
+  return { dispatcher, authorities, proxyFor: (url: URL): URL | undefined => proxyFor(url, env) };
 }
 
 /** Why a request got no answer. fetch says only "fetch failed", and a system error may name another IP address each time. */
 export function explainNetworkError(error: unknown): string {
-  if (!(error instanceof Error) || error instanceof Failure) return messageOf(error);
+  if (!(error instanceof Error) || error instanceof Failure || error instanceof ProxyError) return messageOf(error);
   if (error.cause instanceof Error) return explainNetworkError(error.cause);
   const { code: anyCode, hostname } = error as Error & { code?: unknown; hostname?: string };
   const code = String(anyCode);
@@ -68,7 +56,6 @@ export function explainNetworkError(error: unknown): string {
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID") return `TLS failed: the certificate is for another name (${code})`;
   if (OTHER_TLS.test(code)) return `TLS failed (${code})`;
   if (/^E(CONN|HOST|NET|TIMEDOUT)|^UND_ERR_CONNECT_TIMEOUT/.test(code)) return `cannot reach the server (${code})`;
-  const status = REFUSED_TUNNEL.exec(error.message)?.[1];
-  if (status === "407") return "authentication failed at the proxy: HTTP 407";
-  return status === undefined ? error.message : `the proxy did not connect to the server: HTTP ${status}`;
+  // undici has no code of its own for a forwarded request that the proxy refused.
+  return error.message.endsWith("(407)") ? "authentication failed at the proxy: HTTP 407" : error.message;
 }

@@ -7,6 +7,7 @@ import { Failure, messageOf } from "../../../base/failure.ts";
 import type { Clock } from "../../../base/time.ts";
 import { systemClock } from "../../os/clock.ts";
 import type { Environment } from "../../os/process.ts";
+import { hostAndPort, ProxyError } from "../../proxy/settings.ts";
 import { ApiError, busyForMs, toApiError } from "./api-error.ts";
 import { findTarget, type KubeconfigSource } from "./connection.ts";
 import { Credentials, kubeconfigText } from "./credentials.ts";
@@ -71,6 +72,10 @@ export class Api {
     this.server = credentials.target.cluster.server;
     this.#credentials = credentials;
     this.#reload = reload;
+  }
+
+  get proxy(): URL | undefined {
+    return this.#credentials.proxy;
   }
 
   /** For other programs: this context alone, usable from any directory and with any HOME. */
@@ -172,8 +177,8 @@ export class Api {
       await this.readUid({ signal: call.signal, timeoutMs: call.timeoutMs });
     let rejected: ApiError;
     try {
-      const credentials = this.#credentials;
-      const response = await send(this.#url(call), call, await credentials.requestOptions(call.newConnection));
+      const [credentials, url] = [this.#credentials, this.#url(call)];
+      const response = await send(url, call, await credentials.requestOptions(url, call.newConnection));
       const status = response.statusCode ?? 0;
       if (status >= 200 && status < 300) return response;
       rejected = toApiError(
@@ -216,7 +221,8 @@ export class Api {
       this.#disconnects++;
     }
     const { origin } = new URL(this.server);
-    return new ApiError(`${call.method} ${origin}${call.path}: ${describeCause(error)}`, {});
+    const way = this.proxy && !(error instanceof ProxyError) ? ` through the proxy ${hostAndPort(this.proxy)}` : "";
+    return new ApiError(`${call.method} ${origin}${call.path}${way}: ${describeCause(error)}`, {});
   }
 }
 

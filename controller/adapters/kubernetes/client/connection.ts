@@ -5,6 +5,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { parseDocument } from "yaml";
 import { Failure, messageOf } from "../../../base/failure.ts";
 import type { Environment } from "../../os/process.ts";
+import { parseProxy, proxyFor } from "../../proxy/settings.ts";
 import { type ExecPlugin, withOwnEnvironment } from "./exec-plugin.ts";
 
 export type KubeconfigSource =
@@ -15,7 +16,12 @@ export type KubeconfigSource =
   /** In-cluster when in a pod and no context is named; else KUBECONFIG, else `~/.kube/config`. */
   | { kind: "ambient"; context?: string };
 
-type ClusterEntry = { server: string; "certificate-authority"?: string; [field: string]: unknown };
+type ClusterEntry = {
+  server: string;
+  "certificate-authority"?: string;
+  "proxy-url"?: string;
+  [field: string]: unknown;
+};
 type UserEntry = {
   token?: string;
   tokenFile?: string;
@@ -44,7 +50,26 @@ const PROGRAM_FIELDS = ["exec", "auth-provider"];
 /** Throws `ClusterUnavailable`. It never guesses at a server. */
 export async function findTarget(source: KubeconfigSource, environment: Environment): Promise<Target> {
   const { cluster, user } = await load(source, environment);
-  return { cluster, user: user.exec ? { ...user, exec: withOwnEnvironment(user.exec, environment) } : user };
+  return {
+    cluster: withProxy(cluster, environment),
+    user: user.exec ? { ...user, exec: withOwnEnvironment(user.exec, environment) } : user,
+  };
+}
+
+/**
+ * Writes the environment's proxy into `proxy-url`. The engine, its runner and its Job each get this target as their
+ * kubeconfig, so all take the same way to the server, whatever their own variables say.
+ */
+function withProxy(cluster: ClusterEntry, environment: Environment): ClusterEntry {
+  const { "proxy-url": given, ...direct } = cluster;
+  try {
+    const proxy = given
+      ? parseProxy(String(given), "the kubeconfig's proxy-url")
+      : proxyFor(new URL(cluster.server), environment);
+    return proxy ? { ...direct, "proxy-url": proxy.href } : direct;
+  } catch (error) {
+    throw unusable(messageOf(error));
+  }
 }
 
 async function load(source: KubeconfigSource, environment: Environment): Promise<Target> {

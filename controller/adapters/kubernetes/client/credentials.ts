@@ -1,10 +1,12 @@
 import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { Agent } from "node:http";
-import { Agent as HttpsAgent, type RequestOptions } from "node:https";
+import type { Agent } from "node:http";
+import type { RequestOptions } from "node:https";
 import type { KubeConfig } from "@kubernetes/client-node";
 import type { Redactor } from "../../../api/ports/log.ts";
 import type { Clock } from "../../../base/time.ts";
+import { agentFor, isForwarded, proxyHeaders } from "../../proxy/connect.ts";
+import { passwordsIn } from "../../proxy/settings.ts";
 import type { Target } from "./connection.ts";
 import { type Issued, runPlugin, secretsOf } from "./exec-plugin.ts";
 
@@ -15,6 +17,7 @@ const SECRET_FIELDS = ["token", "password", "client-key-data", "id-token", "refr
 /** Turns a target into the options of each request: TLS, proxy, identity and a pool of connections. */
 export class Credentials {
   readonly target: Target;
+  readonly proxy: URL | undefined;
   readonly #clock: Clock;
   readonly #redactor: Redactor | undefined;
   #library: Promise<KubeConfig> | undefined;
@@ -30,23 +33,24 @@ export class Credentials {
     const fields: Record<string, unknown> = { ...user, ...user["auth-provider"]?.config };
     for (const field of SECRET_FIELDS) this.#addSecret(fields[field]);
     for (const secret of exec ? secretsOf(exec) : []) this.#addSecret(secret);
-    const proxy = String(target.cluster["proxy-url"]);
-    if (URL.canParse(proxy)) this.#addSecret(new URL(proxy).password);
+    const proxy = target.cluster["proxy-url"];
+    this.proxy = proxy ? new URL(proxy) : undefined;
+    for (const password of passwordsIn(proxy ?? "")) this.#addSecret(password);
   }
 
   /** Files are read each time, so a rotated token or certificate is used at once. */
-  async requestOptions(newConnection = false): Promise<RequestOptions> {
+  async requestOptions(url: URL, newConnection = false): Promise<RequestOptions> {
     const { tokenFile, "as-groups": groups, "as-uid": uid } = this.target.user;
     const issued = await this.#fromPlugin();
     const headers: Record<string, string | string[]> = {};
     const options: RequestOptions = { headers, timeout: IDLE_CONNECTION_MS };
     if (issued?.certificate) Object.assign(options, { cert: issued.certificate, key: issued.key });
-    const { cluster, user } = this.target;
+    applyTarget(this.target, options, headers);
     // The library takes most of a second to load, which every apply's runner would pay.
-    if (cluster["proxy-url"] || user["auth-provider"]) {
+    if (this.target.user["auth-provider"]) {
       this.#library ??= loadLibrary(this.target);
       await (await this.#library).applyToHTTPSOptions(options);
-    } else applyTarget(this.target, options, headers);
+    }
 
     const token = issued?.token ?? (tokenFile && (await readFile(tokenFile, "utf8")).trim());
     if (token) headers.Authorization = `Bearer ${token}`;
@@ -54,8 +58,11 @@ export class Credentials {
     if (uid) headers["Impersonate-Uid"] = String(uid);
     this.#addSecret(headers.Authorization?.toString().replace("Bearer ", ""), "renewed");
     this.#addSecret(options.key?.toString(), "renewed");
-    // For a proxy, the library has just made an agent, which has no connection yet.
-    return { ...options, agent: newConnection ? (options.agent ?? false) : this.#pooled(options) };
+    if (this.proxy && isForwarded(url, this.proxy)) {
+      options.path = url.href;
+      Object.assign(headers, proxyHeaders(this.proxy));
+    }
+    return { ...options, agent: newConnection ? this.#newAgent(options) : this.#pooled(options) };
   }
 
   dropIdleConnections(): void {
@@ -79,22 +86,14 @@ export class Credentials {
     const identity = [options.ca, options.cert, options.key].join("\n");
     if (this.#pool?.identity !== identity) {
       this.dropIdleConnections();
-      const { ca, cert, key, servername, rejectUnauthorized, timeout } = options;
-      const agent =
-        (options.agent as Agent | undefined) ??
-        (this.target.cluster.server.startsWith("http:")
-          ? new Agent({ timeout })
-          : new HttpsAgent({
-              ca,
-              cert,
-              key,
-              servername,
-              timeout,
-              ...(rejectUnauthorized === false && { rejectUnauthorized }),
-            }));
-      this.#pool = { identity, agent: Object.assign(agent, { keepAlive: true }) };
+      this.#pool = { identity, agent: Object.assign(this.#newAgent(options), { keepAlive: true }) };
     }
     return this.#pool.agent;
+  }
+
+  #newAgent({ ca, cert, key, servername, rejectUnauthorized, timeout }: RequestOptions): Agent {
+    const options = { ca, cert, key, servername, timeout, ...(rejectUnauthorized === false && { rejectUnauthorized }) };
+    return agentFor(new URL(this.target.cluster.server), this.proxy, options);
   }
 
   #addSecret(secret: unknown, kind?: "renewed"): void {
@@ -102,7 +101,10 @@ export class Credentials {
   }
 }
 
-async function loadLibrary({ cluster, user: { exec: _, ...user } }: Target): Promise<KubeConfig> {
+async function loadLibrary({
+  cluster: { "proxy-url": _proxy, ...cluster },
+  user: { exec: _, ...user },
+}: Target): Promise<KubeConfig> {
   const config = new (await import("@kubernetes/client-node")).KubeConfig();
   // It refuses an http:// server, such as `kubectl proxy`, without this.
   const plain = cluster.server.startsWith("http:") && { "insecure-skip-tls-verify": true };
@@ -111,7 +113,7 @@ async function loadLibrary({ cluster, user: { exec: _, ...user } }: Target): Pro
   return config;
 }
 
-/** For a direct connection with a certificate, a token or a password. */
+/** All but an `auth-provider`. */
 function applyTarget({ cluster, user }: Target, options: RequestOptions, headers: Record<string, unknown>): void {
   const read = (entry: Record<string, unknown>, field: string): Buffer | undefined => {
     if (entry[field]) return readFileSync(String(entry[field]));
