@@ -34,7 +34,7 @@ test("refuses other content, another purpose and other kinds of signature, and t
   expect((await verify(payload.subarray(1), signature)).why).toMatch(/does not match/);
   expect((await verify(payload, forFile)).why).toMatch(/does not match/);
   expect((await verify(payload, signature.slice(0, 100))).why).toMatch(/does not match/);
-  expect((await verify(payload, "-----BEGIN PGP SIGNATURE-----")).why).toMatch(/not an SSH signature/);
+  expect((await verify(payload, "-----BEGIN SIGNED MESSAGE-----")).why).toMatch(/neither SSH nor OpenPGP/);
   for (const broken of [createSignatures("/missing", GIT_ENV), createSignatures(allowed, { PATH: "/missing" })]) {
     await expect(broken.verify(payload, signature)).rejects.toMatchObject({ code: "GitUnavailable" });
   }

@@ -19,6 +19,8 @@ import { type Host, thisHost } from "../wiring/host.ts";
 import { checkCluster } from "./cluster.ts";
 import { type CheckOutput, Diagnoses, type Diagnosis } from "./diagnosis.ts";
 import { checkPush } from "./git.ts";
+import { checkGitProxy } from "./proxy.ts";
+import { checkSignature, checkSigners } from "./signers.ts";
 
 function checkManifests(desired: Desired): CheckOutput {
   const problems = allProblems(desired).map(formatProblem);
@@ -35,6 +37,7 @@ async function examine(settings: SourceSettings, host: Host, scratch: string): P
     wireGit({ ...settings, ...host, cacheDir: join(scratch, "git") }),
   );
   if (!git) return diagnoses.all;
+  checkGitProxy(diagnoses, [settings.repo, settings.statusRepo ?? settings.repo], environment);
   const release = settings.templateRelease ?? VERSION;
   const desired = await diagnoses.attempt("git", "read", async () =>
     createSync({
@@ -49,7 +52,15 @@ async function examine(settings: SourceSettings, host: Host, scratch: string): P
     diagnoses.add("git", "read", `${branch} of ${repository} is at ${commit.slice(0, 7)}`);
   }
   await diagnoses.check("git", "write", () => checkPush(git, settings.statusRepo ?? settings.repo, scratch, host));
+  const { allowedSigners } = settings;
+  if (allowedSigners) await diagnoses.check("git", "signers", () => checkSigners(allowedSigners));
   if (!desired) return diagnoses.all;
+  if (allowedSigners) {
+    const config = git.open(settings.repo);
+    await diagnoses.check("git", "signature", () =>
+      checkSignature(config, desired.source.commit, allowedSigners, host),
+    );
+  }
   diagnoses.add("git", "manifests", checkManifests(desired));
 
   const grants = wireGrants(settings, environment);

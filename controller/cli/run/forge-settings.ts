@@ -39,7 +39,7 @@ export function forgeOptions(): Option[] {
     setting("--forge-api <url>", "the root of the forge's API (default: from that address)").argParser(webAddress),
     setting("--forge-token-file <file>", "a token for the API (default: the repo's git token)"),
     setting("--require-approvals <count>", "act only on merged requests with so many approvals").argParser(positive),
-    setting("--allowed-signers <file>", "act only on commits that these SSH keys signed"),
+    setting("--allowed-signers <file>", "act only on commits that these SSH or OpenPGP keys signed"),
     setting("--trust-commit <hash>", "a commit that the review rules take on trust").argParser(commitId),
     allowTemplatesOption(),
   ].map((option) => option.helpGroup("Pull requests and review rules:"));

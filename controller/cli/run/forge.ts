@@ -2,7 +2,7 @@ import { gitea } from "../../adapters/forge/gitea.ts";
 import { gitHub } from "../../adapters/forge/github.ts";
 import { gitLab } from "../../adapters/forge/gitlab.ts";
 import type { RestOptions } from "../../adapters/forge/rest.ts";
-import { createSignatures } from "../../adapters/git/signatures.ts";
+import { createSignatures, listSigners } from "../../adapters/git/signatures.ts";
 import { parseAddress, webAddressOf } from "../../adapters/git/transport/address.ts";
 import { readToken } from "../../adapters/git/transport/authorization.ts";
 import { gitHubApiOf } from "../../adapters/git/transport/github-app.ts";
@@ -82,7 +82,7 @@ export async function wireReview(
 ): Promise<Review | undefined> {
   const { requireApprovals: least, allowedSigners } = settings;
   if (!least && !allowedSigners) return undefined;
-  if (allowedSigners) await readSetting("allowed signers", allowedSigners);
+  if (allowedSigners) await listSigners(allowedSigners);
   return createReview({
     ...settings,
     clock,
