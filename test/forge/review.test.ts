@@ -120,6 +120,24 @@ test.each([
   expect(await state()).toEqual(["one", "one", refusing(merged, "not what merging #1 gives")]);
 });
 
+test("a merge that moves a submodule to a commit that was not approved is refused", async () => {
+  const { repo, approved, merge, state } = await start();
+  const request = approved(poolFile("web", "two"));
+  function pin(digit) {
+    repo.git("update-index", "--add", "--cacheinfo", `160000,${digit.repeat(40)},modules`);
+    repo.git("commit", "--amend", "--no-edit");
+    return repo.git("rev-parse", "HEAD");
+  }
+  repo.git("checkout", "--detach", request.head);
+  request.forcePush(pin("1"));
+  repo.git("update-ref", "refs/pull/1/head", request.head);
+  request.review("writer");
+  repo.git("checkout", "main");
+  merge(request);
+  request.mergedAs = pin("2");
+  expect(await state()).toEqual(["one", "one", refusing(request.mergedAs, "not what merging #1 gives")]);
+});
+
 test.each([
   ["none", 0],
   ["only the first", 1],

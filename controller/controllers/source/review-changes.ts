@@ -2,6 +2,7 @@ import type { CommitId } from "../../api/config/template.ts";
 import type { Approval, Forge, PullRequest } from "../../api/ports/forge.ts";
 import type { Signatures } from "../../api/ports/git.ts";
 import { counted, named } from "../../base/words.ts";
+import { mergeWithRenames } from "../../config/merge/merge.ts";
 import { differingPaths, mergeTrees } from "../../config/template/merge.ts";
 import { ancestryOf, type Branch, forkOf, treeAt } from "./review-branch.ts";
 
@@ -65,8 +66,11 @@ async function baseOf(
   }
   const [forkTree, actual] = [await treeAt(branch, fork), await treeAt(branch, commit)];
   for (const base of candidates) {
-    const merge = await mergeTrees(await treeAt(branch, base), forkTree, headTree);
-    if (merge.kind === "merged" && (await differingPaths(merge.tree, actual)).length === 0) return base;
+    // A rebase looks at one commit at a time, so it sees no rename where one deletes a file and the next adds its like.
+    for (const repeat of [mergeTrees, mergeWithRenames]) {
+      const merge = await repeat(await treeAt(branch, base), forkTree, headTree);
+      if (merge.kind === "merged" && (await differingPaths(merge.tree, actual)).length === 0) return base;
+    }
   }
   return undefined;
 }
