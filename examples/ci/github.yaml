@@ -1,13 +1,13 @@
 # Copy to .github/workflows/repool.yaml. Set the repository variables REPOOL_SOURCE and REPOOL_VERSION.
 name: repool
-on: pull_request
+on: [pull_request, merge_group]
 permissions:
   contents: read
 jobs:
   plan:
     runs-on: ubuntu-latest
     steps:
-      # On a pull request, this checks out the result of merging it.
+      # This checks out the result of merging the request, in a merge queue with those that are ahead of it.
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
@@ -24,7 +24,8 @@ jobs:
           cd "$RUNNER_TEMP/repool" && npm ci && npm link
       - name: Plan
         env:
-          TARGET: ${{ github.base_ref }}
+          TARGET: ${{ github.base_ref || github.event.merge_group.base_ref }}
+          QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
         run: |
           repool validate
-          repool plan --base HEAD^1 --branch "$TARGET" --format markdown --max-chars 300000 >>"$GITHUB_STEP_SUMMARY"
+          repool plan --base "${QUEUE_BASE:-HEAD^1}" --branch "${TARGET#refs/heads/}" --format markdown --max-chars 300000 >>"$GITHUB_STEP_SUMMARY"

@@ -1,4 +1,5 @@
 # Add to .gitlab-ci.yml. Set the CI/CD variables REPOOL_SOURCE and REPOOL_VERSION.
+# Your other jobs must run in merge request pipelines too, since "Pipelines must succeed" then looks at no other.
 repool-plan:
   image: node:22
   rules:
@@ -9,7 +10,8 @@ repool-plan:
     - git clone --depth 1 --branch "$REPOOL_VERSION" "$REPOOL_SOURCE" /opt/repool
     - (cd /opt/repool && npm ci && npm link)
   script:
-    # The runner checks out the request's own head. Merge first, so that the plan is that of the result.
+    # Unless this is a merged results pipeline or a merge train, the runner checks out the request's own head.
+    # Merge first, so that the plan is that of the result.
     - TARGET="$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     - git fetch --quiet origin "+refs/heads/$TARGET:refs/remotes/origin/$TARGET"
     - git -c user.name=ci -c user.email=ci@localhost merge --quiet --no-edit "origin/$TARGET"

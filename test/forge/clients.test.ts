@@ -167,7 +167,7 @@ describe.each([GITHUB, GITLAB])("$name", (dialect) => {
     host.writes();
     await check("failure", "Three");
     expect(host.writes()).toEqual([]);
-    expect(await forge.checksOf(A)).toEqual([{ name: "repool/x", state: "failure", description: "Three" }]);
+    expect(await forge.checksOf(A)).toMatchObject([{ name: "repool/x", state: "failure", description: "Three" }]);
   });
 
   test("says what went wrong, without the token, and takes that to no other origin", async () => {

@@ -2,7 +2,7 @@ import { gitHub } from "../../controller/adapters/forge/github.ts";
 import { gitLab } from "../../controller/adapters/forge/gitlab.ts";
 import { PEOPLE } from "./server.ts";
 
-// The parts of GitHub's REST API and of GitLab's that repool uses, as their documentation describes them.
+// The parts of GitHub's REST API and of GitLab's that repool uses, as their documentation and GitLab's source describe them.
 
 const NOT_FOUND = { status: 404, message: "Not Found" };
 
@@ -99,11 +99,11 @@ export const GITLAB = {
   limited: { status: 429, text: "Retry later\n", headers: { "retry-after": "600" } },
   client: (options) => gitLab(options, "infra/teams/fleet"),
   routes(ledger) {
-    const { requests, statuses, tick } = ledger;
+    const { requests, pipelines, statuses, tick } = ledger;
     const project = "/api/v4/projects/infra%2Fteams%2Ffleet";
     const at = `${project}/merge_requests/*`;
     const user = (username) => ({ id: PEOPLE[username], username });
-    const mergeRequest = ({ number, author, head, base, fork, mergedAs, squashed }) => ({
+    const mergeRequest = ({ number, author, head, base, fork, mergedAs, squashed, rebased }) => ({
       iid: number,
       state: mergedAs ? "merged" : "opened",
       author: user(author),
@@ -112,7 +112,7 @@ export const GITLAB = {
       target_branch: base,
       source_project_id: fork ? 2 : 1,
       target_project_id: 1,
-      merge_commit_sha: squashed || mergedAs === head ? null : mergedAs,
+      merge_commit_sha: squashed || rebased || mergedAs === head ? null : mergedAs,
       squash_commit_sha: squashed ? mergedAs : null,
     });
     const levels = { [PEOPLE.author]: 30, [PEOPLE.writer]: 30, [PEOPLE.maintainer]: 40, [PEOPLE.reader]: 20 };
@@ -127,6 +127,11 @@ export const GITLAB = {
         requests.filter(({ mergedAs, base }) => !mergedAs && base === query.get("target_branch")).map(mergeRequest),
       [`GET ${project}/repository/commits/*/merge_requests`]: (sha) =>
         requests.filter((each) => [each.mergedAs, ...each.commits].includes(sha)).map(mergeRequest),
+      [`GET ${at}`]: (iid) => ({
+        ...mergeRequest(requests[iid - 1]),
+        head_pipeline: requests[iid - 1].pipeline ?? null,
+      }),
+      [`GET ${project}/pipelines`]: () => pipelines.toReversed(),
       [`GET ${at}/commits`]: (iid) => requests[iid - 1].commits.map((id) => ({ id })).reverse(),
       [`GET ${at}/approvals`]: (iid) => ({
         approved_by: approvals(requests[iid - 1]).map(({ by, at }) => ({
@@ -165,13 +170,19 @@ export const GITLAB = {
       [`PUT ${at}/notes/*`]: (_, id, { body }) => comments.edit(id, body),
       [`DELETE ${at}/notes/*`]: (_, id) => comments.remove(id),
       [`GET ${project}/repository/commits/*/statuses`]: (sha) => statuses.filter((each) => each.sha === sha),
-      [`POST ${project}/statuses/*`](sha, { body: { name, state, description, ref } }) {
+      [`POST ${project}/statuses/*`](sha, { body: { name, state, description, ref, pipeline_id } }) {
         if (!["pending", "running", "success", "failed", "canceled"].includes(state))
           return { status: 400, message: "state does not have a valid value" };
-        const last = statuses.findLast((each) => each.sha === sha && each.name === name);
+        const pipeline =
+          pipelines.findLast((each) => each.sha === sha && each.ref === ref && each.id === (pipeline_id ?? each.id)) ??
+          ledger.runPipeline(
+            { sha, ref, source: "external" },
+            requests.find(({ number }) => ref === `topic-${number}`),
+          );
+        const last = statuses.findLast((each) => each.pipeline_id === pipeline.id && each.name === name);
         if (last?.status === "running" && state === "running")
           return { status: 400, message: "Cannot transition status via :run from :running" };
-        statuses.push({ ...tick(), sha, name, status: state, description, ref });
+        statuses.push({ ...tick(), sha, name, status: state, description, ref, pipeline_id: pipeline.id });
       },
     };
   },

@@ -25,8 +25,8 @@ export function memoryOf(readRecords = async () => []) {
 }
 
 /** A real config repo with the pools `web` and `db`, and a forge that knows its requests. */
-export async function createScene(clock) {
-  const host = await serveForge(GITHUB, clock);
+export async function createScene(clock, dialect = GITHUB) {
+  const host = await serveForge(dialect, clock);
   const repo = createRepo();
   const first = repo.commit({ "cluster.yaml": CLUSTER, ...poolFile("web", "one"), ...poolFile("db", "one") });
   const tip = () => repo.git("rev-parse", "main");

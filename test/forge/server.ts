@@ -26,11 +26,18 @@ export function manualClock() {
 function createLedger() {
   let ids = 0;
   const tick = () => ({ id: ++ids, at: new Date(1_700_000_000_000 + ids * 1000).toISOString() });
-  const requests = [];
+  const [requests, pipelines] = [[], []];
   return {
     requests,
+    pipelines,
     statuses: [],
     tick,
+    /** It becomes the head pipeline of the request, if one is given. */
+    runPipeline({ source = "merge_request_event", ...rest }, request) {
+      pipelines.push({ id: tick().id, project_id: 1, status: "running", source, ...rest });
+      if (request) request.pipeline = pipelines.at(-1);
+      return pipelines.at(-1);
+    },
     open({ head, ...rest }) {
       const request = {
         ...{ number: requests.length + 1, author: "author", base: "main", fork: false, mergedAs: null },

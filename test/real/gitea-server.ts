@@ -35,18 +35,36 @@ ALLOWED_HOST_LIST = loopback
 ENABLED = false
 `;
 
-/** A real Gitea on loopback, with an account and a token for each of a few people. */
-export async function startGitea() {
+const SIGNING = `
+[repository.signing]
+SIGNING_KEY = gitea@example.com
+SIGNING_NAME = Gitea
+SIGNING_EMAIL = gitea@example.com
+MERGES = always
+`;
+
+/** A real Gitea on loopback, with an account and a token for each of a few people. It can sign its merges with gpg. */
+export async function startGitea({ signs = false } = {}) {
   // The port is fixed, and free only in a network namespace of our own.
   requireIsolation();
   const home = await mkdtemp(join(tmpdir(), "repool-gitea-"));
   const [program, config] = [join(home, "gitea"), join(home, "app.ini")];
   // Gitea does not run as root, and nobody else can reach root's cache.
   await copyFile(join(condaPrefix("gitea"), "bin", "gitea"), program);
-  await writeFile(config, SETTINGS);
+  await writeFile(config, SETTINGS + (signs ? SIGNING : ""));
   for (const path of [home, program, config]) await chown(path, NOBODY, NOBODY);
-  const env = { PATH: "/usr/local/bin:/usr/bin:/bin", HOME: home, USER: "nobody", GITEA_WORK_DIR: home };
-  const command = [`--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups", program, "--config", config];
+  const env = {
+    PATH: "/usr/local/bin:/usr/bin:/bin",
+    HOME: home,
+    USER: "nobody",
+    GITEA_WORK_DIR: home,
+    GNUPGHOME: home,
+  };
+  const asNobody = [`--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear-groups"];
+  const command = [...asNobody, program, "--config", config];
+  const run = execa({ env, extendEnv: false, cwd: home });
+  if (signs)
+    await run`setpriv ${asNobody} gpg --batch --passphrase ${""} --quick-generate-key gitea@example.com ed25519`;
   const gitea = (...args) => execa("setpriv", [...command, ...args], { env, extendEnv: false, cwd: home });
 
   await gitea("migrate");
@@ -104,6 +122,7 @@ export async function startGitea() {
     url: (project, who) => `http://${who ? `${who}:${tokens[who]}@` : ""}${HOST}/${project}.git`,
     async stop() {
       await server.stop();
+      if (signs) await run`setpriv ${asNobody} gpgconf --kill gpg-agent`;
       await rm(home, { recursive: true, force: true, maxRetries: 5 });
     },
   };

@@ -1,9 +1,10 @@
 import type { CommitId } from "../../api/config/template.ts";
-import type { Approval, Comment, CommitStatus, Forge, PullRequest, User } from "../../api/ports/forge.ts";
+import type { Approval, CheckTarget, Comment, CommitStatus, Forge, PullRequest, User } from "../../api/ports/forge.ts";
 import { isAfter } from "./dates.ts";
 import {
   type Account,
   hasWriteAccess,
+  headsOf,
   type IssueComment,
   latestReviews,
   mergedAs,
@@ -53,6 +54,7 @@ export function gitea(options: RestOptions, project: string): Forge {
       (await rest.list<Pull>(`${repo}/pulls?state=open&${PAGE}`))
         .filter(({ base }) => base.ref === branch)
         .map(requestOf),
+    checkTargets: async (_, requests): Promise<CheckTarget[]> => headsOf(requests),
     async mergedAs(commit, branch): Promise<PullRequest[]> {
       const pull = await rest.get<Pull>(`${repo}/commits/${commit}/pull`).catch(ignoreStatus(404));
       // A repository that the token cannot see gives the same 404.

@@ -1,9 +1,10 @@
 import type { CommitId } from "../../api/config/template.ts";
-import type { Approval, Comment, CommitStatus, Forge, PullRequest } from "../../api/ports/forge.ts";
+import type { Approval, CheckTarget, Comment, CommitStatus, Forge, PullRequest } from "../../api/ports/forge.ts";
 import { isAfter } from "./dates.ts";
 import {
   type Account,
   hasWriteAccess,
+  headsOf,
   type IssueComment,
   latestReviews,
   mergedAs,
@@ -28,6 +29,14 @@ const PAGE = "per_page=100";
 const DECIDING_STATES = ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"];
 const RETARGETS = ["base_ref_changed", "automatic_base_change_succeeded"];
 
+/** The REST API does not show a merge queue. But the queue makes a branch for each request that it checks. */
+function mergeGroups(branch: string, branches: ReadonlyMap<string, CommitId>): CheckTarget[] {
+  return [...branches].flatMap(([ref, commit]) => {
+    const [, target, number] = /^gh-readonly-queue\/(.+)\/pr-(\d+)-[\da-f]+$/.exec(ref) ?? [];
+    return target === branch ? { number: Number(number), commit, ref, queued: true } : [];
+  });
+}
+
 /** The project is `OWNER/NAME`. Give the app's ID if the token may be an installation's, which has no `/user`. */
 export function gitHub(options: RestOptions, project: string, appId?: string): Forge {
   const rest = new Rest(options, HEADERS);
@@ -49,6 +58,10 @@ export function gitHub(options: RestOptions, project: string, appId?: string): F
     maxCommentChars: 65_536,
     openRequests: async (branch): Promise<PullRequest[]> =>
       (await rest.list<Pull>(`${repo}/pulls?state=open&base=${encodeURIComponent(branch)}&${PAGE}`)).map(requestOf),
+    async checkTargets(branch, requests, listBranches): Promise<CheckTarget[]> {
+      const groups = requests.length > 0 ? mergeGroups(branch, await listBranches()) : [];
+      return [...headsOf(requests), ...groups.filter(({ number }) => requests.some((each) => each.number === number))];
+    },
     mergedAs: async (commit, branch): Promise<PullRequest[]> =>
       mergedAs(await rest.list<Pull>(`${repo}/commits/${commit}/pulls?${PAGE}`), commit, branch),
     commitsOf: async ({ number }): Promise<CommitId[]> =>

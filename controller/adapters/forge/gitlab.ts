@@ -1,6 +1,7 @@
 import type { CommitId } from "../../api/config/template.ts";
-import type { Approval, Comment, CommitStatus, Forge, PullRequest, User } from "../../api/ports/forge.ts";
+import type { Approval, CheckTarget, Comment, CommitStatus, Forge, PullRequest, User } from "../../api/ports/forge.ts";
 import { isAfter } from "./dates.ts";
+import { pipelineTargets } from "./gitlab-pipelines.ts";
 import { ForgeError, ignoreStatus, Rest, type RestOptions } from "./rest.ts";
 
 type Account = { id: number; username: string };
@@ -18,7 +19,7 @@ type MergeRequest = {
 };
 type Note = Comment & { author: Account; system: boolean; created_at: string };
 type Version = { id: number; head_commit_sha: string; created_at: string };
-type Status = { id: number; name: string; status: string; description: string | null };
+type Status = { id: number; name: string; status: string; description: string | null; pipeline_id?: number };
 
 const PAGE = "per_page=100";
 const DEVELOPER = 30;
@@ -60,6 +61,18 @@ export function gitLab(options: RestOptions, project: string): Forge {
   const repo = `/projects/${encodeURIComponent(project)}`;
   const at = ({ number }: PullRequest): string => `${repo}/merge_requests/${number}`;
   const notesOf = (request: PullRequest): Promise<Note[]> => rest.list(`${at(request)}/notes?sort=asc&${PAGE}`);
+  const commitsOf = async (request: PullRequest): Promise<CommitId[]> =>
+    (await rest.list<{ id: string }>(`${at(request)}/commits?${PAGE}`)).map(({ id }) => id);
+  const targetsOf = pipelineTargets(rest, repo, options.clock);
+
+  /** For a request that GitLab lists for the commit. */
+  async function wasMergedAs(commit: CommitId, request: MergeRequest): Promise<boolean> {
+    const made = request.merge_commit_sha ?? request.squash_commit_sha;
+    if (made) return made === commit;
+    // A fast-forward has no merge commit. If GitLab rebased first, as a merge train does, no field names the result.
+    // But apart from the request's own commits, it lists the request only for those that the rebase made.
+    return request.sha === commit || !(await commitsOf(requestOf(request))).includes(commit);
+  }
 
   async function mayWrite({ id }: User): Promise<boolean> {
     const member = await rest.get<{ access_level: number }>(`${repo}/members/all/${id}`).catch(ignoreStatus(404));
@@ -72,14 +85,16 @@ export function gitLab(options: RestOptions, project: string): Forge {
       const path = `${repo}/merge_requests?state=opened&target_branch=${encodeURIComponent(branch)}&${PAGE}`;
       return (await rest.list<MergeRequest>(path)).map(requestOf);
     },
-    mergedAs: async (commit, branch): Promise<PullRequest[]> =>
-      (await rest.list<MergeRequest>(`${repo}/repository/commits/${commit}/merge_requests?${PAGE}`))
-        .filter(({ state, target_branch }) => state === "merged" && target_branch === branch)
-        // A fast-forward has no merge commit.
-        .filter((each) => (each.merge_commit_sha ?? each.squash_commit_sha ?? each.sha) === commit)
-        .map(requestOf),
-    commitsOf: async (request): Promise<CommitId[]> =>
-      (await rest.list<{ id: string }>(`${at(request)}/commits?${PAGE}`)).map(({ id }) => id),
+    checkTargets: (_, requests): Promise<CheckTarget[]> => targetsOf(requests),
+    async mergedAs(commit, branch): Promise<PullRequest[]> {
+      const requests: PullRequest[] = [];
+      for (const each of await rest.list<MergeRequest>(`${repo}/repository/commits/${commit}/merge_requests?${PAGE}`)) {
+        const isMerged = each.state === "merged" && each.target_branch === branch;
+        if (isMerged && (await wasMergedAs(commit, each))) requests.push(requestOf(each));
+      }
+      return requests;
+    },
+    commitsOf,
     // An approval names no commit, and outlives a push unless the project says otherwise. So the times decide.
     async approvalsOf(request): Promise<Approval[]> {
       type Approvals = { approved_by: { user: Account; approved_at?: string }[] };
@@ -112,16 +127,27 @@ export function gitLab(options: RestOptions, project: string): Forge {
       rest.send("DELETE", `${at(request)}/notes/${id}`).catch(ignoreStatus(404)),
     async checksOf(commit): Promise<CommitStatus[]> {
       const statuses = await rest.list<Status>(`${repo}/repository/commits/${commit}/statuses?${PAGE}`);
-      const latest = new Map(statuses.sort((a, b) => a.id - b.id).map((status) => [status.name, status]));
-      return [...latest.values()].map(({ name, status, description }) => ({
-        name,
-        state: stateOf(status),
-        description: description ?? "",
-      }));
+      const latest = new Map(
+        statuses.sort((a, b) => a.id - b.id).map((each) => [`${each.pipeline_id} ${each.name}`, each]),
+      );
+      return [...latest.values()]
+        .sort((a, b) => b.id - a.id)
+        .map(({ name, status, description, pipeline_id }) => ({
+          name,
+          state: stateOf(status),
+          description: description ?? "",
+          pipeline: pipeline_id,
+        }));
     },
-    setCheck: (commit, ref, { name, state, description }): Promise<void> =>
+    setCheck: (commit, ref, { name, state, description, pipeline }): Promise<void> =>
       rest
-        .send("POST", `${repo}/statuses/${commit}`, { name, state: STATES[state], description, ref })
+        .send("POST", `${repo}/statuses/${commit}`, {
+          name,
+          state: STATES[state],
+          description,
+          ref,
+          pipeline_id: pipeline,
+        })
         .catch((error) => {
           // GitLab refuses to go from running to running, and only the message identifies that error.
           if (!(error instanceof ForgeError && error.message.includes("Cannot transition status"))) throw error;

@@ -1,5 +1,5 @@
 import type { CommitId } from "../../api/config/template.ts";
-import type { Comment, CommitStatus, Forge, PullRequest, User } from "../../api/ports/forge.ts";
+import type { CheckTarget, Comment, CommitStatus, Forge, PullRequest, User } from "../../api/ports/forge.ts";
 import { ignoreStatus, type Rest } from "./rest.ts";
 
 // Gitea's API follows GitHub's. This is where they agree.
@@ -27,6 +27,10 @@ export function requestOf({ number, user, head, base }: Pull): PullRequest {
   const fromFork = head.repo?.id !== base.repo?.id || !head.label;
   const headRef = `refs/pull/${number}/head`;
   return { number, label: `#${number}`, author: userOf(user), head: head.sha, headRef, fromFork };
+}
+
+export function headsOf(requests: readonly PullRequest[]): CheckTarget[] {
+  return requests.map(({ number, head, headRef }) => ({ number, commit: head, ref: headRef }));
 }
 
 /** An open request has a `merge_commit_sha` too: that of a trial merge. */

@@ -27,14 +27,36 @@ export type Approval = {
 
 export type Comment = { id: number; body: string };
 
-/** A commit status. A commit has one for each name. */
-export type CommitStatus = { name: string; state: "pending" | "success" | "failure"; description: string };
+/** A commit status. A commit has one for each name, or on GitLab one in each of its pipelines. */
+export type CommitStatus = {
+  name: string;
+  state: "pending" | "success" | "failure";
+  description: string;
+  pipeline?: number;
+};
+
+/** Where the forge looks for the checks of the open request with this number. */
+export type CheckTarget = {
+  number: number;
+  commit: CommitId;
+  /** A ref that holds the commit. */
+  ref: string;
+  pipeline?: number;
+  /** The commit is what a merge queue or train would move the branch to, with the requests that are ahead of this one. */
+  queued?: boolean;
+};
 
 /** One repository on GitHub, GitLab, Gitea or Forgejo. Methods throw a `ForgeUnavailable` failure. */
 export interface Forge {
   readonly maxCommentChars: number;
   openRequests(branch: string): Promise<PullRequest[]>;
-  /** The requests whose merge moved the branch to this very commit. */
+  /** A request has none while it waits for its pipeline. `listBranches` asks git, and is called only if that is needed. */
+  checkTargets(
+    branch: string,
+    requests: readonly PullRequest[],
+    listBranches: () => Promise<ReadonlyMap<string, CommitId>>,
+  ): Promise<CheckTarget[]>;
+  /** The requests whose merge moved the branch to this very commit, or to a later one if GitLab rebased them. */
   mergedAs(commit: CommitId, branch: string): Promise<PullRequest[]>;
   /** The commits that the request's reviewers were shown. */
   commitsOf(request: PullRequest): Promise<CommitId[]>;
@@ -47,6 +69,7 @@ export interface Forge {
   /** Edits the comment, or without one adds another. */
   writeComment(request: PullRequest, body: string, comment?: Comment): Promise<void>;
   deleteComment(request: PullRequest, comment: Comment): Promise<void>;
+  /** The latest of each name. One that is in several pipelines is listed for each, newest first. */
   checksOf(commit: CommitId): Promise<CommitStatus[]>;
   /** The ref is one that holds the commit. */
   setCheck(commit: CommitId, ref: string, check: CommitStatus): Promise<void>;

@@ -2,16 +2,18 @@ import type { Desired } from "../../api/config/desired.ts";
 import type { Tree } from "../../api/config/files.ts";
 import type { CommitId } from "../../api/config/template.ts";
 import type { Plan } from "../../api/plan.ts";
-import type { Forge, PullRequest } from "../../api/ports/forge.ts";
+import type { CheckTarget, CommitStatus, Forge, PullRequest } from "../../api/ports/forge.ts";
 import type { NamedRepositories } from "../../api/ports/git.ts";
 import type { Log, Redactor } from "../../api/ports/log.ts";
+import { groupBy } from "../../base/collections.ts";
 import { isFailure, messageOf } from "../../base/failure.ts";
 import type { Clock, Instant } from "../../base/time.ts";
 import { findFiles } from "../../config/manifest/files.ts";
+import { mergeWithRenames } from "../../config/merge/merge.ts";
 import { type AllowList, withPullRequestAllowList } from "../../config/template/allow.ts";
 import type { SecretRules } from "../../config/template/allow-secrets.ts";
-import { differingPaths, mergeTrees } from "../../config/template/merge.ts";
-import { checkName, PLAN, planCheck } from "../../render/plan/comment.ts";
+import { differingPaths } from "../../config/template/merge.ts";
+import { checkName, PLAN, planCheck, type Section } from "../../render/plan/comment.ts";
 import { renderPlanMarkdown } from "../../render/plan/markdown.ts";
 import { redacted } from "../../render/plan/outline.ts";
 import { type Observed, preview } from "../preview/preview.ts";
@@ -33,7 +35,10 @@ export type PlansOptions = AllowList &
   };
 
 type Observe = (cluster: string) => Observed | undefined;
-type Reported = { stamp: string; text: string | undefined; until: Instant };
+/** A request as it would be merged now, or as a merge queue would merge it, which is then its `head`. */
+type Subject = { key: string; request: PullRequest; target: CheckTarget | undefined };
+/** `said` is the head, the check's state and the text, less what changes with every push to the branch. */
+type Reported = { stamp: string; said: string | undefined; until: Instant };
 
 /** A problem may pass by itself, as when the tag that a request names is pushed later. */
 const RETRY_MS = 120_000;
@@ -52,12 +57,33 @@ function touchesManifests(changed: readonly string[], trees: readonly Tree[], pa
   return changed.some((each) => paths.has(each));
 }
 
-/** Keeps a plan and its check on each open request. */
+/** A template that follows a branch is at another commit after each push, though its files are the same. */
+function withoutPresentCommits(text: string, plan: Plan | undefined): string {
+  const commits = new Set(plan?.changes.flatMap(({ template }) => template?.before?.commit?.slice(0, 7) ?? []));
+  return [...commits].reduce((rest, commit) => rest.replaceAll(commit, ""), text);
+}
+
+function subjectsOf(requests: readonly PullRequest[], targets: readonly CheckTarget[]): Subject[] {
+  const byRequest = groupBy(targets, ({ number }) => number);
+  return requests.flatMap((request) => {
+    const own = byRequest.get(request.number) ?? [];
+    const queued = own
+      .filter((target) => target.queued)
+      .map((target) => ({
+        key: `${request.label} ${target.commit}`,
+        request: { ...request, head: target.commit },
+        target,
+      }));
+    return [...queued, { key: request.label, request, target: own.find((target) => !target.queued) }];
+  });
+}
+
+/** Keeps a plan and its check on each open request, and the check on each commit of a merge queue. */
 export class RequestPlans {
   readonly #options: PlansOptions;
   readonly #writer: ForgeWriter;
-  readonly #reported = new Map<number, Reported>();
-  #due: PullRequest[] = [];
+  readonly #reported = new Map<string, Reported>();
+  #due: Subject[] = [];
 
   constructor(options: PlansOptions, writer: ForgeWriter) {
     this.#options = options;
@@ -69,63 +95,71 @@ export class RequestPlans {
   }
 
   async list(desired: Desired): Promise<void> {
-    const { forge, clock } = this.#options;
-    const open = await forge.openRequests(desired.source.branch);
-    for (const number of this.#reported.keys())
-      if (!open.some((each) => each.number === number)) this.#reported.delete(number);
-    const isNew = ({ number, head }: PullRequest): boolean => !this.#reported.get(number)?.stamp.startsWith(head);
-    const isDue = (request: PullRequest): boolean => {
-      const reported = this.#reported.get(request.number);
-      return reported?.stamp !== stampOf(request, desired) || clock.now() >= reported.until;
+    const { forge, clock, repositories, repo } = this.#options;
+    const { branch } = desired.source;
+    const open = await forge.openRequests(branch);
+    const targets = await forge.checkTargets(
+      branch,
+      open,
+      async () => (await repositories.open(repo).listRefs()).branches,
+    );
+    const subjects = subjectsOf(open, targets);
+    const keys = new Set(subjects.map(({ key }) => key));
+    for (const key of this.#reported.keys()) if (!keys.has(key)) this.#reported.delete(key);
+    const isNew = ({ key, request }: Subject): boolean => !this.#reported.get(key)?.stamp.startsWith(request.head);
+    const isDue = (subject: Subject): boolean => {
+      const reported = this.#reported.get(subject.key);
+      return reported?.stamp !== stampOf(subject, desired) || clock.now() >= reported.until;
     };
-    // Someone is waiting for those with a new head.
-    this.#due = open.filter(isDue).sort((a, b) => Number(isNew(b)) - Number(isNew(a)));
+    // Someone is waiting for those with a new head, and a whole queue for one of its commits.
+    const urgency = (subject: Subject): number => (isNew(subject) ? (subject.target?.queued ? 2 : 1) : 0);
+    this.#due = subjects.filter(isDue).sort((a, b) => urgency(b) - urgency(a));
   }
 
   /** Plans and reports the next due request. One that keeps failing, such as a locked one, is retried only seldom. */
   async reportNext(desired: Desired, observe: Observe): Promise<void> {
     const { clock, log } = this.#options;
-    const request = this.#due.shift();
-    if (!request) return;
-    const stamp = stampOf(request, desired);
+    const subject = this.#due.shift();
+    if (!subject) return;
+    const stamp = stampOf(subject, desired);
     try {
-      await this.#report(request, stamp, desired, observe);
+      await this.#report(subject, stamp, desired, observe);
     } catch (error) {
-      const before = this.#reported.get(request.number);
+      const before = this.#reported.get(subject.key);
       // Its head may reach git a moment after the forge lists it.
       const again = before?.stamp === stamp;
-      this.#reported.set(request.number, { stamp, text: before?.text, until: clock.now() + (again ? RETRY_MS : 0) });
+      this.#reported.set(subject.key, { stamp, said: before?.said, until: clock.now() + (again ? RETRY_MS : 0) });
       if (isFailure(error, "ForgeUnavailable")) throw error;
-      log[again ? "warn" : "debug"](`${request.label} cannot be planned`, { error: messageOf(error) });
+      log[again ? "warn" : "debug"](`${subject.key} cannot be planned`, { error: messageOf(error) });
     }
   }
 
-  async #report(request: PullRequest, stamp: string, desired: Desired, observe: Observe): Promise<void> {
+  async #report({ key, request, target }: Subject, stamp: string, desired: Desired, observe: Observe): Promise<void> {
     const { forge, clock } = this.#options;
-    const outsider = await this.#writer.isOutsider(request);
+    // Only someone with write access can queue a request, and a queue's commit gets no comment.
+    const outsider = !target?.queued && (await this.#writer.isOutsider(request));
     const plan = await this.#plan(request, desired, outsider, observe);
     const maxChars = Math.floor(forge.maxCommentChars * PLAN_SHARE);
     const text = plan
       ? renderPlanMarkdown(redacted(plan, this.#options.redactor), { maxChars })
       : "This request no longer touches a manifest.";
-    // Another controller may word the same plan differently. Overwrite it only if our own text has changed.
-    const before = this.#reported.get(request.number);
-    const hasChanged = before?.text !== undefined && before.text !== text;
     const check = planCheck(checkName("plan", desired.source.path), plan);
-    await this.#writer.check(
-      request.head,
-      request.headRef,
-      check,
-      () => before?.stamp === stamp && before.text === text,
-    );
-    const section = { id: PLAN, stamp: `${stamp}:${check.state}`, text };
-    const wrote = await this.#writer.comment(request, {
-      sections: [section],
-      mayCreate: plan !== undefined,
-      shouldKeep: (present) => present.stamp === section.stamp && !hasChanged,
-    });
+    const said = `${request.head} ${check.state} ${withoutPresentCommits(text, plan)}`;
+    // Another controller may word the same plan differently. Overwrite it only if our own text has changed.
+    const before = this.#reported.get(key);
+    const [isSame, hasChanged] = [before?.said === said, before?.said !== undefined && before.said !== said];
+    if (target) {
+      const shouldKeep = ({ state }: CommitStatus): boolean =>
+        isSame && (before?.stamp === stamp || state === check.state);
+      await this.#writer.check(target.commit, target.ref, { ...check, pipeline: target.pipeline }, shouldKeep);
+    }
+    const section = { id: PLAN, stamp: `${request.head}:${tipOf(desired)}:${check.state}`, text };
+    const saysTheSame = (present: Section): boolean =>
+      present.stamp === section.stamp ? !hasChanged : isSame && present.stamp.endsWith(`:${check.state}`);
+    const edit = { sections: [section], mayCreate: plan !== undefined, shouldKeep: saysTheSame };
+    const wrote = !target?.queued && (await this.#writer.comment(request, edit));
     const retry = plan?.problems.length ? clock.now() + RETRY_MS : Number.POSITIVE_INFINITY;
-    this.#reported.set(request.number, { stamp, text, until: wrote && before?.stamp !== stamp ? 0 : retry });
+    this.#reported.set(key, { stamp, said, until: wrote && before?.stamp !== stamp ? 0 : retry });
   }
 
   /** Undefined if the request touches no manifest, and no template that a pool takes from the branch. */
@@ -140,13 +174,17 @@ export class RequestPlans {
     const own = [...(await ancestryOf(branch, request.head))].filter((id) => !merged.has(id));
     const fork = await forkOf(branch, new Set(own));
     const forkTree = fork === undefined ? tipTree : await treeAt(branch, fork);
-    const changed = own.length > 0 ? await differingPaths(forkTree, headTree) : [];
-    const touches = touchesManifests(changed, [forkTree, headTree], path);
+    if (own.length === 0) return undefined;
+
+    // The head alone would seem to undo whatever the branch has gained since, and may edit a file by its former name.
+    const merge = await mergeWithRenames(tipTree, forkTree, headTree);
+    const clean = merge.kind === "merged";
+    const changed = clean
+      ? await differingPaths(tipTree, merge.tree)
+      : [merge.path, ...(await differingPaths(forkTree, headTree))];
+    const touches = touchesManifests(changed, clean ? [tipTree, merge.tree] : [tipTree, forkTree, headTree], path);
     if (!touches && (changed.length === 0 || !templateReposOf(desired).includes(config.url))) return undefined;
 
-    // The head alone would seem to undo whatever the branch has gained since.
-    const merge = await mergeTrees(tipTree, forkTree, headTree);
-    const clean = merge.kind === "merged";
     const plan = await preview({
       ...options,
       repositories: withPullRequestAllowList(options.repositories, options, templateReposOf(desired), outsider),
@@ -159,6 +197,10 @@ export class RequestPlans {
       observe: async (cluster) => (outsider || !clean ? undefined : observe(cluster)),
     });
     if (!clean) plan.warnings.push(`${merge.path} conflicts with ${name}, so this is the plan from their merge base.`);
+    for (const { template: { before, after, commits } = {} } of plan.changes) {
+      // The head stands in for the merge, which will have all of the branch's commits too.
+      if (commits && after?.commit === request.head && merged.has(before?.commit ?? "")) commits.lost = 0;
+    }
     if (touches) return plan;
     // Changes that the cluster has yet to apply, and manifests that were invalid before, are not caused by this
     // request.
@@ -168,9 +210,9 @@ export class RequestPlans {
   }
 }
 
-/** The two commits that a plan is made from. */
-function stampOf({ head }: PullRequest, desired: Desired): string {
-  return `${head}:${tipOf(desired)}`;
+/** The two commits that a plan is made from, and where its check goes. */
+function stampOf({ request, target }: Subject, desired: Desired): string {
+  return [request.head, tipOf(desired), target?.commit, target?.pipeline].join(":");
 }
 
 function tipOf({ source, hold }: Desired): CommitId {

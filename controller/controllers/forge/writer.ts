@@ -49,7 +49,9 @@ export class ForgeWriter {
     shouldKeep?: (present: CommitStatus) => boolean,
   ): Promise<void> {
     const description = this.#redactor.redact(check.description);
-    const present = (await this.#forge.checksOf(commit)).find(({ name }) => name === check.name);
+    const present = (await this.#forge.checksOf(commit)).find(
+      ({ name, pipeline }) => name === check.name && (check.pipeline ?? pipeline) === pipeline,
+    );
     if (present && (shouldKeep?.(present) || (present.state === check.state && present.description === description)))
       return;
     await this.#forge.setCheck(commit, ref, { ...check, description });
