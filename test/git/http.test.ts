@@ -160,16 +160,18 @@ test("a server that stalls, loops, floods or is gone is given up on", async () =
 });
 
 test("goes through the environment's proxy, unless NO_PROXY names the host", async () => {
-  const { server, url } = await served();
-  const proxy = await serveProxy();
-  const list = (env: Record<string, string>) =>
-    testRepositories({ ...tokenFor(url), env })
-      .open(url)
+  const direct = (await served()).url;
+  // Only the proxy knows this name.
+  const [url, proxy] = [direct.replace("127.0.0.1", "git.invalid"), await serveProxy()];
+  const list = (address: string, env: Record<string, string>) =>
+    testRepositories({ ...tokenFor(address), env })
+      .open(address)
       .listRefs();
-  await list({ http_proxy: proxy.origin, NO_PROXY: "127.0.0.1" });
+  await list(direct, { http_proxy: proxy.origin });
+  await expect(list(url, { http_proxy: proxy.origin, NO_PROXY: "git.invalid" })).rejects.toThrow("DNS failed");
   expect(proxy.tunnels).toEqual([]);
-  expect((await list({ HTTP_PROXY: proxy.origin.replace("http://", "") })).head).toBe("main");
-  expect(proxy.tunnels).toEqual([new URL(server.origin).host]);
+  expect((await list(url, { HTTP_PROXY: proxy.origin.replace("http://", "") })).head).toBe("main");
+  expect(proxy.tunnels).toEqual([new URL(url).host]);
 });
 
 test("a server with only protocol 0 that insists on multi_ack serves a first fetch and a later one", async () => {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer, type RequestListener, type ServerResponse } from "node:http";
+import { createServer, type RequestListener, request, type ServerResponse } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { type AddressInfo, connect } from "node:net";
 import { join } from "node:path";
@@ -59,10 +59,18 @@ export async function listen(handler: RequestListener, tls?: Certificate) {
   return { server, stop, origin: `${tls ? "https" : "http"}://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
 
-/** Tunnels to the asked port on loopback, whatever the host's name. */
+/** Tunnels and forwards to the asked port on loopback, whatever the host's name. */
 export async function serveProxy({ login, tls }: { login?: string; tls?: Certificate } = {}) {
-  const proxy = await listen((_, response) => response.writeHead(502).end(), tls);
   const tunnels: string[] = [];
+  const proxy = await listen((asked, response) => {
+    const { host, port, pathname, search } = new URL(asked.url ?? "");
+    tunnels.push(host);
+    const { method, headers } = asked;
+    const upstream = request({ host: "127.0.0.1", port, path: pathname + search, method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)),
+    );
+    asked.pipe(upstream.on("error", () => response.destroy()));
+  }, tls);
   proxy.server.on("connect", ({ url = "", headers }, socket) => {
     socket.on("error", () => {});
     if (login && headers["proxy-authorization"] !== `Basic ${btoa(login)}`) {

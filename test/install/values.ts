@@ -11,6 +11,7 @@ export const EVERYTHING = {
     gitSsh: "b",
     githubApp: "c",
     statusSigning: "d",
+    allowedSigners: "signers",
     webhook: "e",
     notify: "f",
     backupKey: "g",

@@ -1,20 +1,20 @@
 import { createServer, type RequestListener } from "node:http";
-import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { createRedactor } from "../../controller/adapters/os/redaction.ts";
 import { wirePrometheus } from "../../controller/cli/wiring/prometheus.ts";
+import { serveProxy } from "../git/server.ts";
 import { listen } from "../kubernetes/servers.ts";
 
 const TOKEN = "a-token-for-prometheus";
 const VECTOR = { resultType: "vector", result: [{ metric: {}, value: [1, "0.5"] }] };
 
-async function serving(handle: RequestListener, { environment = {}, signal } = {}) {
+async function serving(handle: RequestListener, { environment = {}, signal, host = "127.0.0.1" } = {}) {
   const { port } = await listen(createServer(handle));
   const redactor = createRedactor();
   redactor.add(TOKEN);
   const queryPrometheus = wirePrometheus({ environment, redactor }, signal);
-  const url = `http://127.0.0.1:${port}/prefix/`;
+  const url = `http://${host}:${port}/prefix/`;
   return (more: object = {}) => queryPrometheus({ url, headers: {}, query: "up", ...more });
 }
 
@@ -128,16 +128,11 @@ test("stopping ends a query at once", async () => {
 });
 
 test("the environment's proxy is used, but for NO_PROXY", async () => {
-  let tunnels = 0;
-  const proxy = createServer().on("connect", ({ url }, client) => {
-    tunnels++;
-    client.write("HTTP/1.1 200 OK\r\n\r\n");
-    const server = connect(Number(url.split(":")[1]), "127.0.0.1").on("error", () => {});
-    client.pipe(server).pipe(client);
-  });
-  const HTTP_PROXY = `http://127.0.0.1:${(await listen(proxy)).port}`;
-  for (const environment of [{ HTTP_PROXY }, { HTTP_PROXY, NO_PROXY: "127.0.0.1" }]) {
-    const ask = await serving((_, response) => response.end(JSON.stringify(success())), { environment });
-    expect([await ask(), tunnels]).toEqual([{ values: [0.5] }, 1]);
-  }
+  const { origin: HTTP_PROXY, tunnels } = await serveProxy();
+  const answer: RequestListener = (_, response) => response.end(JSON.stringify(success()));
+  // Only the proxy knows this name.
+  const ask = async (environment) => (await serving(answer, { environment, host: "prometheus.invalid" }))();
+  expect(await ask({ HTTP_PROXY })).toEqual({ values: [0.5] });
+  expect(await ask({ HTTP_PROXY, NO_PROXY: ".invalid" })).toEqual({ message: expect.stringContaining("DNS failed") });
+  expect(tunnels).toHaveLength(1);
 });

@@ -124,10 +124,10 @@ describe("https", () => {
     return { tls, repo, server, url, git };
   }
 
-  test("fetches and pushes behind a private CA, past a proxy that NO_PROXY rules out", async () => {
+  test("fetches and pushes behind a private CA, past a proxy, which is not for loopback", async () => {
     const { repo, url, git } = await served();
     const proxy = await serveProxy();
-    await fetchAndPush(git(url, { HTTPS_PROXY: proxy.origin, NO_PROXY: "other.test,127.0.0.1" }), url, repo);
+    await fetchAndPush(git(url, { HTTPS_PROXY: proxy.origin }), url, repo);
     expect(proxy.tunnels).toEqual([]);
   });
 
@@ -159,9 +159,10 @@ describe("https", () => {
     const plain = await serveGit(scratchDirectory());
     const list = (address: string, env = {}) => git(address, env).open(address).listRefs();
     await expect(list("https://nowhere.invalid/a.git")).rejects.toThrow(/DNS failed: .* nowhere.invalid/);
-    await expect(list(url, { HTTPS_PROXY: "proxy.invalid:3128" })).rejects.toThrow(/DNS failed: .* proxy.invalid/);
+    const far = url.replace("127.0.0.1", "git.test");
+    await expect(list(far, { HTTPS_PROXY: "proxy.invalid:3128" })).rejects.toThrow(/DNS failed: .* proxy.invalid/);
     await expect(list(url)).rejects.toThrow(/TLS failed: the certificate is for another name/);
-    await expect(list(url, { HTTPS_PROXY: (await serveProxy()).origin })).rejects.toThrow(/for another name/);
+    await expect(list(far, { HTTPS_PROXY: (await serveProxy()).origin })).rejects.toThrow(/for another name/);
     await expect(list(plain.origin.replace("http", "https"))).rejects.toThrow(/TLS failed/);
   });
 

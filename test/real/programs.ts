@@ -37,11 +37,13 @@ const DEBIAN_PACKAGES = {
   gpg: "gpg",
   "gpg-agent": "gpg-agent",
   ip: "iproute2",
+  microsocks: "microsocks",
   openssl: "openssl",
   ssh: "openssh-client",
   sshd: "openssh-server",
   "systemd-analyze": "systemd",
   tini: "tini",
+  tinyproxy: "tinyproxy-bin",
 };
 
 type EnvironmentName = keyof typeof ENVIRONMENTS;

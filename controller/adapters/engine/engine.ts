@@ -9,7 +9,7 @@ import { QuotingFailure } from "../../base/quoting-failure.ts";
 import type { Environment } from "../os/process.ts";
 import { createBinaryFinder, supports } from "./binary.ts";
 import { createEngineCli, type EngineCli } from "./commands.ts";
-import { engineEnvironment, runnerEnvironment } from "./environment.ts";
+import { engineEnvironment, followingKubeconfig, runnerEnvironment } from "./environment.ts";
 import { ENGINE_LIMITS, type EngineLimits } from "./limits.ts";
 import { createApplier } from "./runner/apply.ts";
 import { awaitPreviousApply, freeBackendLock } from "./runner/stale-locks.ts";
@@ -63,7 +63,9 @@ export function createEngine(options: EngineOptions): Engine {
     const redact = (text: string): string => directory.anonymise(redactor.redact(text));
     const asFailure = (error: unknown): Failure => failureOf(error, signal, redact);
     try {
-      const allowed = engineEnvironment(environment, request.env, homeDir);
+      const environmentWith = (requested: Environment): Environment =>
+        followingKubeconfig(engineEnvironment(environment, requested, homeDir), request.kubeconfig);
+      const allowed = environmentWith(request.env);
       const binary = await findBinary(request.engine, request.version ?? {}, homeDir);
       checkBackendCanBeForced(module);
       await writeFiles(directory.moduleDir, module.files);
@@ -99,7 +101,7 @@ export function createEngine(options: EngineOptions): Engine {
       };
       const cli = lockSettings(location, binary).use_lockfile ? toleratingNoLock(strict, dropLock) : strict;
       await withGitCredentials({ ...options, module, scratchDir }, (gitEnv) =>
-        initialise(location, directory, cli, engineEnvironment(environment, { ...gitEnv, ...request.env }, homeDir)),
+        initialise(location, directory, cli, environmentWith({ ...gitEnv, ...request.env })),
       );
       await pruneProviders(directory.providerCacheDir).catch((error: unknown) =>
         log.warn("the provider cache could not be pruned", { error: messageOf(error) }),

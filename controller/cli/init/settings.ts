@@ -14,6 +14,7 @@ const SHARED_WITH_RUN = [
   "template-release",
   "cluster",
   "allow-templates",
+  "allowed-signers",
   "allow-env",
   "allow-file",
   "allow-secrets",

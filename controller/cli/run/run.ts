@@ -46,7 +46,7 @@ function dependencies(settings: RunSettings, host: Host, engine: Engine, ended: 
   return {
     connect: async (name, connection): Promise<Cluster> =>
       connectCluster({ ...host, name, connection: offeredConnection(settings, connection), clock }),
-    connectControlPlane: createControlPlanes(clock),
+    connectControlPlane: createControlPlanes(clock, environment),
     engine,
     withWorker: createWorkers(settings.workers),
     grants: wireGrants(settings, environment),

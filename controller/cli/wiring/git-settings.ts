@@ -70,7 +70,7 @@ export function gitOptions(): Option[] {
 
 export function statusCommitOptions(): Option[] {
   return [
-    setting("--status-signing-key <file>", "an SSH key that signs the status commits"),
+    setting("--status-signing-key <file>", "an SSH or OpenPGP key that signs the status commits"),
     setting("--status-email <address>", "their author's address (default: repool@localhost)").argParser(email),
   ];
 }

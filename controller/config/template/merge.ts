@@ -12,10 +12,9 @@ function blobId(content: Uint8Array): string {
   return createHash("sha1").update(`blob ${content.length}\0`).update(content).digest("hex");
 }
 
-/** A submodule's commit is left out: repool reads none. */
 export async function identityOf(entry: TreeEntry | undefined): Promise<string | undefined> {
   if (entry?.kind === "file") return `${entry.executable} ${entry.id ?? blobId(await entry.read())}`;
-  return entry?.kind === "symlink" ? `link ${entry.target}` : entry?.kind;
+  return entry && (entry.kind === "symlink" ? `link ${entry.target}` : `submodule ${entry.commit}`);
 }
 
 export async function differingPaths(one: Tree, other: Tree): Promise<string[]> {

@@ -14,6 +14,7 @@ secrets:
   gitSsh: ""
   githubApp: ""
   statusSigning: ""
+  allowedSigners: ""
   webhook: ""
   notify: ""
   backupKey: "" # by default repool makes one
