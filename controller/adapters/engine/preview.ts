@@ -10,7 +10,7 @@ import type { Environment } from "../os/process.ts";
 import { createBinaryFinder, supports } from "./binary.ts";
 import { createEngineCli } from "./commands.ts";
 import { type EngineOptions, failureOf } from "./engine.ts";
-import { engineEnvironment } from "./environment.ts";
+import { engineEnvironment, followingKubeconfig } from "./environment.ts";
 import { ENGINE_LIMITS } from "./limits.ts";
 import { showPlan, withVariables } from "./plan.ts";
 import { checkBackendCanBeForced, forceBackend, locateForRun, verifyBackend } from "./state/backend.ts";
@@ -60,7 +60,7 @@ export function createPreviewEngine(options: PreviewEngineOptions): PreviewEngin
 
     // `workspace select` would first open the default workspace, which some backends then create.
     const environmentWith = (more: Environment): Environment => ({
-      ...engineEnvironment(environment, { ...more, ...request.env }, homeDir),
+      ...followingKubeconfig(engineEnvironment(environment, { ...more, ...request.env }, homeDir), request.kubeconfig),
       ...(location.workspace && { TF_WORKSPACE: location.workspace }),
     });
     const cli = createEngineCli({

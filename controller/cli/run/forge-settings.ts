@@ -50,7 +50,7 @@ export function forgeOptions(): Option[] {
       findingList,
     ),
     setting("--require-approvals <count>", "act only on merged requests with so many approvals").argParser(positive),
-    setting("--allowed-signers <file>", "act only on commits that these SSH keys signed"),
+    setting("--allowed-signers <file>", "act only on commits that these SSH or OpenPGP keys signed"),
     setting("--trust-commit <hash>", "a commit that the review rules take on trust").argParser(commitId),
     allowTemplatesOption(),
   ].map((option) => option.helpGroup("Pull requests and review rules:"));
