@@ -86,6 +86,25 @@ export type GenerationStatus = {
   size: number | string;
   engine: { name: string; version?: string };
   template: TemplateStatus;
+  /** The start of its fingerprint. Release 0.1.0 wrote none. */
+  fingerprint?: string;
+};
+
+/** Who vouched for one update of the config branch, under the review rules. `request` is as in `#12`. */
+export type CommitReview = { commit: CommitId; request?: string; approvers?: string[]; signer?: string };
+
+/** A change to its spec or template that a pool accepted. */
+export type AcceptedChange = {
+  time: string;
+  /** The branch's tip at that time. */
+  commit: CommitId;
+  /** None if the pool was new. */
+  fields: string[];
+  /** If it asks for other machines: the start of their fingerprint. */
+  fingerprint?: string;
+  /** The manual gates that it approves. */
+  gates?: { gate: string; generation: string }[];
+  reviews?: CommitReview[];
 };
 
 /** When a rollout entered each phase. */
@@ -106,7 +125,14 @@ export type PoolStatus = {
   generations: GenerationStatus[];
   /** The latest, if there has been one. */
   rollout?: RolloutStatus;
+  lastChange?: AcceptedChange;
 };
 
+/** Who made a request, as the API server named them to their own command, and why. No decision reads it. */
+export type Asker = { by?: string; reason?: string };
+
+/** `repool pause CLUSTER` or `repool resume CLUSTER`. The one with the highest `sequence` holds. */
+export type ClusterRequest = Asker & { kind: "pause" | "resume"; sequence: number; at: Instant };
+
 /** One status commit. */
-export type StatusChange = { at: Instant; summary: string; status: PoolStatus };
+export type StatusChange = { at: Instant; summary: string; status: PoolStatus; asker?: Asker };

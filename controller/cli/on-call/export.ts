@@ -5,6 +5,7 @@ import { placeInside, writeFiles } from "../../adapters/engine/workdir/files.ts"
 import type { Module } from "../../api/config/template.ts";
 import type { Snapshot } from "../../api/ports/engine.ts";
 import { type AnyGeneration, unitsOf } from "../../api/record/generation.ts";
+import { isPausedWithCluster } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
 import { machinesOf } from "../../api/record/unit.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
@@ -88,11 +89,8 @@ async function write(
   return { rootDir, copy };
 }
 
-function warningsFor(
-  { cluster, name, lifecycle, requests, operation, generations }: AnyRecord,
-  chosen: AnyGeneration,
-  copy: StateCopy | undefined,
-): string[] {
+function warningsFor(record: AnyRecord, chosen: AnyGeneration, copy: StateCopy | undefined): string[] {
+  const { cluster, name, lifecycle, requests, operation, generations } = record;
   const title = `${cluster}/${name}`;
   const others = generations.filter((each) => each !== chosen).map((each) => each.name);
   const env = chosen.spec.env.map((variable) => variable.name);
@@ -102,9 +100,11 @@ function warningsFor(
     ...(copy ? [copy.warning] : []),
     requests.pause
       ? `The pool is paused. Run "repool resume ${title}" when you are done.`
-      : lifecycle === "Orphaned" && chosen.spec.deletionPolicy !== "Delete"
-        ? "The pool is an orphan, so repool leaves it alone."
-        : `repool still acts on this pool. Before you apply anything, run "repool pause ${title}".`,
+      : isPausedWithCluster(record)
+        ? `Its cluster is paused. In case someone resumes that, run "repool pause ${title}" before you apply anything.`
+        : lifecycle === "Orphaned" && chosen.spec.deletionPolicy !== "Delete"
+          ? "The pool is an orphan, so repool leaves it alone."
+          : `repool still acts on this pool. Before you apply anything, run "repool pause ${title}".`,
     ...(operation
       ? [`The ${operation.task.kind} of ${operation.generation} is under way. Export again once it has ended.`]
       : []),

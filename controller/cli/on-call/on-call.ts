@@ -2,6 +2,7 @@ import { systemClock as clock } from "../../adapters/os/clock.ts";
 import { readableRecords } from "../../api/ports/cluster.ts";
 import { usersOfStack } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
+import { MOST_REASON_CHARS } from "../../api/requests.ts";
 import { Failure } from "../../base/failure.ts";
 import { printable } from "../../base/text.ts";
 import { formatDuration, formatInstant } from "../../base/time.ts";
@@ -18,12 +19,13 @@ import {
 } from "../../policy/lifecycle/requests.ts";
 import { type Choice, explanationOf, renderExplanation } from "../../render/status/explanation.ts";
 import { renderJson } from "../../render/status/files.ts";
-import { pauseEffects } from "../../render/status/pause.ts";
+import { describeClusterPause, pauseEffects } from "../../render/status/pause.ts";
 import type { PoolName } from "../flags.ts";
+import { requestOfCluster } from "./cluster-pause.ts";
 import { openPool, type PoolAccess } from "./pool-access.ts";
-import { REQUESTS, type RequestName } from "./settings.ts";
+import { REQUESTS, type RequestName, type RequestTarget } from "./settings.ts";
 
-type Options = { context?: string; json?: boolean };
+type Options = { context?: string; json?: boolean; reason?: string };
 
 const EDITS: Record<RequestName, RequestHandler> = { approve, retry, resume, abort, pause, forget };
 /** How long `forget` waits to see the record go. */
@@ -42,16 +44,38 @@ async function awaitForgetting({ cluster, record }: PoolAccess): Promise<string>
   return "Its record goes once a controller has written this to the status branch.";
 }
 
-export async function request(name: RequestName, target: PoolName, { context }: Options): Promise<number> {
+/** Whoever asks something of one pool may not know that its whole cluster is paused. */
+function tellOfCluster(name: RequestName, record: AnyRecord, tell: (text: string) => void): void {
+  const { cluster, requests } = record;
+  if (requests.cluster?.kind !== "pause") return;
+  if (name === "abort" && requests.abort) tell("It goes back though its cluster is paused, and then stops again.");
+  tell(printable(describeClusterPause(cluster, requests.cluster)));
+}
+
+export async function request(name: RequestName, target: RequestTarget, options: Options): Promise<number> {
+  // Not refused by commander, which would quote the text, and so any secret in it.
+  if ((options.reason?.length ?? 0) > MOST_REASON_CHARS) {
+    console.error(`error: --reason has ${options.reason?.length} characters. Give at most ${MOST_REASON_CHARS}.`);
+    return 2;
+  }
+  const { cluster, pool } = target;
+  if (pool !== undefined) return requestOfPool(name, { cluster, pool }, options);
+  if (name !== "pause" && name !== "resume") throw new Error(`${name} needs a pool`);
+  return requestOfCluster(name, cluster, options);
+}
+
+async function requestOfPool(name: RequestName, target: PoolName, { context, reason }: Options): Promise<number> {
   const pool = await openPool(target, context);
   const title = `${target.cluster}/${target.pool}`;
   const users = name === "forget" ? await poolsUsing(pool) : [];
   const reply = await pool.ask(
     users.length > 0 ? (): RequestResult => ({ kind: "refused", why: `is used by ${named(users)}` }) : EDITS[name],
+    reason,
   );
   if (reply.kind === "refused") {
     const { status } = pool.record;
     console.error(printable(`${title} ${reply.why}.${status ? ` It is ${status.phase} (${status.reason}).` : ""}`));
+    tellOfCluster(name, pool.record, console.error);
     return 1;
   }
   console.log(`${title}: ${reply.summary}`);
@@ -64,6 +88,7 @@ export async function request(name: RequestName, target: PoolName, { context }: 
     const records = readableRecords(await pool.cluster.store.readRecords());
     for (const effect of pauseEffects(reply.record, records)) console.log(printable(effect));
   }
+  tellOfCluster(name, reply.record, console.log);
   if (name === "forget") console.log(`${printable(status?.message ?? "")}\n${await awaitForgetting(pool)}`);
   return 0;
 }
@@ -75,6 +100,9 @@ function choicesFor(record: AnyRecord): Choice[] {
     (name) => EDITS[name](record, clock.now()).kind === "granted",
   );
   return [
+    ...(record.requests.cluster?.kind === "pause"
+      ? [{ command: `repool resume ${record.cluster}`, effect: "End the pause of the whole cluster" }]
+      : []),
     ...granted.map((name) => ({ command: `repool ${name} ${title}`, effect: REQUESTS[name] })),
     { command: `repool logs ${title}`, effect: "Show the engine's last runs" },
   ];

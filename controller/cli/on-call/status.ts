@@ -1,11 +1,18 @@
+import type { PoolNode } from "../../adapters/kubernetes/actions/on-call.ts";
 import { systemClock as clock } from "../../adapters/os/clock.ts";
 import { createRedactor } from "../../adapters/os/redaction.ts";
+import { readableRecords } from "../../api/ports/cluster.ts";
+import type { AnyRecord } from "../../api/record/record.ts";
+import { type ClusterRequestList, damagedRequests, knownRequests } from "../../api/requests.ts";
 import type { PoolStatus } from "../../api/status.ts";
+import { groupBy } from "../../base/collections.ts";
 import { Failure } from "../../base/failure.ts";
 import { printable } from "../../base/text.ts";
+import { formatInstant } from "../../base/time.ts";
 import { counted } from "../../base/words.ts";
 import { barsOf, renderBars } from "../../render/status/bars.ts";
 import { isPoolPath, readPoolFile, renderJson } from "../../render/status/files.ts";
+import { describeClusterPause } from "../../render/status/pause.ts";
 import { inOrder, isInFleet, renderTable } from "../../render/status/table.ts";
 import { interruptible } from "../interrupt.ts";
 import { withScratch } from "../scratch.ts";
@@ -18,20 +25,61 @@ type Options = GitSettings & {
   watch?: boolean;
   json?: boolean;
 };
-type Fleet = { pools: PoolStatus[]; warnings: string[]; bars?: Map<PoolStatus, string[]> };
+type MachineAge = { cluster: string; pool: string; generation: string; node: string; createdAt: string };
+type Fleet = { pools: PoolStatus[]; warnings: string[]; bars?: Map<PoolStatus, string[]>; machines?: MachineAge[] };
 type Source = { read(): Promise<Fleet>; everyMs: number };
 
-async function fromCluster({ context, watch }: Options): Promise<Source> {
-  const { listRecords } = await import("../../adapters/kubernetes/cluster.ts");
+function pauseWarnings(lists: ReadonlyMap<string, ClusterRequestList>, records: readonly AnyRecord[]): string[] {
+  const byCluster = groupBy(records, ({ cluster }) => cluster);
+  return [...new Set([...lists.keys(), ...byCluster.keys()])].sort().flatMap((cluster) => {
+    const { requests = [], damaged } = lists.get(cluster) ?? {};
+    if (damaged) return damagedRequests(cluster).message;
+    const latest = knownRequests(requests, byCluster.get(cluster) ?? []).at(-1);
+    return latest?.kind === "pause" ? describeClusterPause(cluster, latest) : [];
+  });
+}
+
+function machinesOn(nodes: readonly PoolNode[], records: readonly AnyRecord[]): MachineAge[] {
+  const byGeneration = groupBy(nodes, ({ generation }) => generation);
+  return records.flatMap(({ cluster, name: pool, generations }) =>
+    generations
+      .flatMap(({ name }) => byGeneration.get(name) ?? [])
+      .map(({ generation, name, createdAt }) => ({
+        cluster,
+        pool,
+        generation,
+        node: name,
+        createdAt: formatInstant(createdAt),
+      })),
+  );
+}
+
+async function fromCluster({ context, watch, json }: Options): Promise<Source> {
+  const { connectApi } = await import("../../adapters/kubernetes/cluster.ts");
+  const { listClusterRequests, listPoolNodes } = await import("../../adapters/kubernetes/actions/on-call.ts");
+  const { readRecords } = await import("../../adapters/kubernetes/store/records.ts");
+  const readRecord = (await import("../../api/record/read.ts")).createRecordReader();
+  const { hasStatus } = await import("../../adapters/kubernetes/client/api.ts");
   const access = { connection: { context }, environment: process.env, clock, redactor: createRedactor() };
   async function read(): Promise<Fleet> {
-    const fleet: Required<Fleet> = { pools: [], warnings: [], bars: new Map() };
-    for (const stored of await listRecords(access)) {
+    const api = await connectApi(access);
+    const all = await readRecords(api, undefined, readRecord);
+    const records = readableRecords(all);
+    const warnings = pauseWarnings(await listClusterRequests(api), records);
+    const fleet: Fleet = { pools: [], warnings, bars: new Map() };
+    // Listing every Node each second would be too much for a large cluster.
+    if (json && !watch)
+      fleet.machines = await listPoolNodes(api).then(
+        (nodes) => machinesOn(nodes, records),
+        // Whoever is on call may have a role in repool's namespace alone.
+        (error: unknown) => (hasStatus(error, 403) ? undefined : Promise.reject(error)),
+      );
+    for (const stored of all) {
       if (stored.kind === "unreadable") fleet.warnings.push(stored.message);
       if (stored.kind === "unreadable" || !stored.record.status) continue;
       const { status, outbox } = stored.record;
       fleet.pools.push(status);
-      if (watch) fleet.bars.set(status, renderBars(barsOf(stored.record)));
+      if (watch) fleet.bars?.set(status, renderBars(barsOf(stored.record)));
       const overdue = outbox.filter(({ at }) => clock.now() - at > 30_000).length;
       if (overdue > 0)
         fleet.warnings.push(
@@ -65,8 +113,8 @@ async function fromGit(repo: string, options: Options, cacheDir: string): Promis
   return { read, everyMs: 3000 };
 }
 
-function render({ pools, warnings, bars }: Fleet, json: boolean | undefined): string {
-  if (json) return renderJson({ pools: inOrder(pools), warnings });
+function render({ pools, warnings, bars, machines }: Fleet, json: boolean | undefined): string {
+  if (json) return renderJson({ pools: inOrder(pools), machines, warnings });
   const unsettled = inOrder(pools).filter((each) => each.reason !== "AsDesired" && isInFleet(each));
   const noteOn = (each: PoolStatus): string =>
     [`${each.cluster}/${each.pool}: ${each.message}`, ...(bars?.get(each) ?? [])].join("\n");

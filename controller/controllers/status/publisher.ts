@@ -138,7 +138,11 @@ export class Publisher {
       const records = this.#options.records();
       const pools = records.flatMap(({ status, outbox }) => (status ? { status, outbox } : []));
       const notes = this.#newNotes();
-      const commits = commitsFor(files, pools, notes, deps.clock.now(), (status) => this.#render(status));
+      const commits = commitsFor(files, pools, notes, deps.clock.now(), {
+        render: (status) => this.#render(status),
+        // A person's command wrote the reason, and may not have known every secret that this process does.
+        redact: (text) => deps.redactor.redact(text),
+      });
       // If the push gets no answer, the branch may have either version.
       for (const { path } of notes) this.#notes.delete(path);
       this.#tip = commits.length > 0 ? await branch.append(commit, commits) : commit;

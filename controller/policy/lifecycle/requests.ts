@@ -1,8 +1,16 @@
 import { awaitedGate, waitsIn } from "../../api/record/conditions.ts";
 import type { AnyGeneration } from "../../api/record/generation.ts";
-import { generationsOf, isRollingForward, outgoingOf, rejectionOf, targetOf } from "../../api/record/queries.ts";
+import {
+  generationsOf,
+  isPausedWithCluster,
+  isRollingForward,
+  outgoingOf,
+  rejectionOf,
+  targetOf,
+} from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
 import { isDowngrade } from "../../api/record/versions.ts";
+import type { Asker, ClusterRequest } from "../../api/status.ts";
 import type { Instant } from "../../base/time.ts";
 import { named } from "../../base/words.ts";
 import { withFailuresReset } from "./intake.ts";
@@ -12,7 +20,10 @@ import { withFailuresReset } from "./intake.ts";
 /** `summary` is for the status history, and `why` for the person who asked. */
 export type RequestResult = { kind: "granted"; record: AnyRecord; summary: string } | { kind: "refused"; why: string };
 
-export type RequestHandler = (record: AnyRecord, now: Instant) => RequestResult;
+export type RequestHandler = (record: AnyRecord, now: Instant, asker?: Asker) => RequestResult;
+
+/** A controller that misses more requests about its Cluster than this tells git only of the latest. */
+const MOST_CLUSTER_REQUESTS = 32;
 
 const granted = (record: AnyRecord, summary: string): RequestResult => ({ kind: "granted", record, summary });
 const refused = (why: string): RequestResult => ({ kind: "refused", why });
@@ -53,15 +64,37 @@ export function retry(record: AnyRecord, now: Instant): RequestResult {
   return granted({ ...withFailuresReset(record, now), leaks: [], strays: undefined }, summary);
 }
 
-export function pause(record: AnyRecord, at: Instant): RequestResult {
+/** It is granted in a paused cluster too, and then outlasts that pause. */
+export function pause(record: AnyRecord, at: Instant, asker: Asker = {}): RequestResult {
   if (record.requests.pause) return refused("is paused already");
-  return granted(withRequests(record, { pause: { at } }), "pause requested");
+  return granted(withRequests(record, { pause: { at, ...asker } }), "pause requested");
+}
+
+function suspensionOf({ accepted, clusterSuspended }: AnyRecord): string | undefined {
+  if (accepted?.spec.suspend) return "its manifest says suspend: true";
+  return clusterSuspended && "its Cluster's manifest says suspend: true";
 }
 
 export function resume(record: AnyRecord): RequestResult {
-  const suspended = record.accepted?.spec.suspend ? ", but its manifest says suspend: true" : "";
-  if (!record.requests.pause) return refused(`is not paused${suspended}`);
-  return granted(withRequests(record, { pause: undefined }), `resume requested${suspended}`);
+  const isHeld = isPausedWithCluster(record);
+  const holds = [isHeld && `the cluster ${record.cluster} is still paused`, suspensionOf(record)].filter(Boolean);
+  const but = holds.length > 0 ? `, but ${holds.join(", and ")}` : "";
+  if (!record.requests.pause) return refused(`is not paused${isHeld ? " on its own" : ""}${but}`);
+  return granted(withRequests(record, { pause: undefined }), `resume requested${but}`);
+}
+
+/**
+ * The Cluster's list with one more request. Its sequence starts from the clock, so that a request which is made after
+ * a rewind comes later than any that the backup brings back.
+ */
+export function withClusterRequest(
+  known: readonly ClusterRequest[],
+  kind: ClusterRequest["kind"],
+  at: Instant,
+  asker: Asker = {},
+): ClusterRequest[] {
+  const sequence = Math.max((known.at(-1)?.sequence ?? 0) + 1, Math.ceil(at));
+  return [...known, { kind, sequence, at, ...asker }].slice(-MOST_CLUSTER_REQUESTS);
 }
 
 /** Whether a new generation is on its way, and there is still a way back. */
@@ -75,8 +108,10 @@ export function isAbortable(record: AnyRecord): boolean {
 /** It ends a pause too, since going back is work. */
 export function abort(record: AnyRecord, at: Instant): RequestResult {
   if (!isAbortable(record)) return refused("has no rollout that can still go back");
-  if (record.accepted?.spec.suspend) return refused("cannot go back while its manifest says suspend: true");
-  return granted(withRequests(record, { abort: { at }, pause: undefined }), "abort requested");
+  const suspension = suspensionOf(record);
+  if (suspension) return refused(`cannot go back while ${suspension}`);
+  const lifted = record.requests.cluster?.kind === "pause" && record.target && { abortedInPause: record.target };
+  return granted(withRequests(record, { abort: { at }, pause: undefined, ...lifted }), "abort requested");
 }
 
 /** The controller deletes the record once git has this last status. One with no generations is no longer in the fleet. */

@@ -5,6 +5,7 @@ import { oneLine, printable, shortened } from "../../base/text.ts";
 import type { Instant } from "../../base/time.ts";
 import { counted } from "../../base/words.ts";
 import { isPoolPath, poolPath, README_PATH, readPoolFile, renderFile, renderStatus } from "./files.ts";
+import { cleanAsker } from "./requests.ts";
 import { renderReadme } from "./table.ts";
 
 /** What one pool has to tell git. */
@@ -15,17 +16,30 @@ export type Note = { path: string; subject: string; content: object | null };
 
 type Files = ReadonlyMap<string, string>;
 
+type Redact = (text: string) => string;
+
 const SUBJECT_CHARS = 200;
+export const ASKER_TRAILERS = { by: "Repool-Requested-By", reason: "Repool-Request-Reason" };
+/** Begins the subject of a commit that puts pools' files back, and has no trailers. */
+export const RESTORE_SUBJECT = "Restore the status of";
+
+/** The trailer that every commit about this pool or stack has. */
+export function ownerTrailer({ cluster, pool }: Pick<PoolStatus, "cluster" | "pool">): [key: string, value: string] {
+  return [isStack(pool) ? "Repool-Stack" : "Repool-Pool", `${cluster}/${nameOf(pool)}`];
+}
 
 /** The body is indented, so that none of its lines can pass for a trailer. */
-export function commitMessage({ summary, status }: StatusChange): string {
+export function commitMessage({ summary, status, asker = {} }: StatusChange, redact: Redact = String): string {
+  const { by, reason: why } = cleanAsker(asker, redact);
   const { cluster, pool, phase, reason, message, configCommit, template } = status;
   const trailers = {
-    [isStack(pool) ? "Repool-Stack" : "Repool-Pool"]: `${cluster}/${nameOf(pool)}`,
+    ...Object.fromEntries([ownerTrailer({ cluster, pool })]),
     "Repool-Phase": phase,
     "Repool-Reason": reason,
     "Repool-Config-Commit": configCommit,
     "Repool-Template-Commit": template?.commit,
+    [ASKER_TRAILERS.by]: by,
+    [ASKER_TRAILERS.reason]: why,
   };
   return [
     shortened(oneLine(`${cluster}/${pool}: ${summary}`), SUBJECT_CHARS),
@@ -66,7 +80,7 @@ export function commitsFor(
   pools: readonly Dispatch[],
   notes: readonly Note[],
   now: Instant,
-  render: typeof renderStatus = renderStatus,
+  { render = renderStatus, redact }: { render?: typeof renderStatus; redact?: Redact } = {},
 ): StatusCommit[] {
   const files = new Map(before);
   const commits: (StatusCommit & { changes: Map<string, string | null> })[] = [];
@@ -77,15 +91,11 @@ export function commitsFor(
   };
 
   for (const event of inTimeOrder(pools.map((pool) => unpublished(pool, before)))) {
-    commit(commitMessage(event), event.at, [[poolPath(event.status), renderStatus(event.status)]]);
+    commit(commitMessage(event, redact), event.at, [[poolPath(event.status), renderStatus(event.status)]]);
   }
   const texts = pools.map(({ status }): [string, string] => [poolPath(status), render(status)]);
   const damaged = texts.filter(([path, text]) => files.get(path) !== text);
-  commit(
-    `Restore the status of ${counted(damaged.length, "pool")}\n\n  It had been changed or removed.\n`,
-    now,
-    damaged,
-  );
+  commit(`${RESTORE_SUBJECT} ${counted(damaged.length, "pool")}\n\n  It had been changed or removed.\n`, now, damaged);
   for (const { path, subject, content } of notes) {
     commit(`${shortened(oneLine(subject), SUBJECT_CHARS)}\n`, now, [[path, content && renderFile(content)]]);
   }

@@ -1,11 +1,12 @@
 import type { Lease } from "../../api/ports/cluster.ts";
 import { type Wait, waitsIn } from "../../api/record/conditions.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
-import type { PoolStatus, Reason } from "../../api/status.ts";
+import type { Asker, PoolStatus, Reason } from "../../api/status.ts";
 import { oneLine, printable } from "../../base/text.ts";
 import { formatDuration, formatInstant, type Instant } from "../../base/time.ts";
 import { counted } from "../../base/words.ts";
 import { type Bar, barsOf, renderBars } from "./bars.ts";
+import { byWhom } from "./pause.ts";
 import { templatesOf } from "./templates.ts";
 
 /** A Lease is renewed on its holder's clock, which may be off by this much. */
@@ -31,7 +32,7 @@ const ADVICE: Partial<Record<Reason, string>> = {
   LocalData: "Move the data named above, or mark it as disposable. repool then goes on.",
   Paused: "Resume it, once whoever paused it is done.",
   StackInUse: "Wait for the pools named above to leave it, or see their status.",
-  Suspended: "Remove spec.suspend from its manifest when it is to go on.",
+  Suspended: "Remove spec.suspend when it is to go on.",
 };
 
 export type Choice = { command: string; effect: string };
@@ -43,6 +44,8 @@ export type Explanation = PoolStatus & {
   progress: Bar[];
   /** Everything that holds it up, of which the status leads with one. */
   conditions: Wait[];
+  /** Set from the moment of the request, and whatever the status leads with. */
+  clusterPause: (Asker & { since: string }) | null;
   unpublished: number;
   advice: string;
   choices: Choice[];
@@ -65,7 +68,8 @@ export function explanationOf(
   { lease, choices, now }: { lease: Lease | undefined; choices: Choice[]; now: Instant },
 ): Explanation {
   const controller = (lease && now < lease.renewedAt + lease.durationMs + SKEW_MS && lease.holder) || null;
-  const { operation, outbox } = record;
+  const { operation, outbox, requests } = record;
+  const pause = requests.cluster?.kind === "pause" ? requests.cluster : undefined;
   return {
     ...status,
     controller,
@@ -76,6 +80,7 @@ export function explanationOf(
     },
     progress: barsOf(record),
     conditions: waitsIn(record.conditions),
+    clusterPause: pause ? { since: formatInstant(pause.at), by: pause.by, reason: pause.reason } : null,
     unpublished: outbox.length,
     advice: adviceOn(record, controller !== null),
     choices,
@@ -86,13 +91,14 @@ export function renderExplanation(explanation: Explanation, now: Instant): strin
   const { cluster, pool, phase, reason, message, since, running, progress, unpublished, choices } = explanation;
   const dated = (time: string): string => `since ${time}, for ${formatDuration(now - Date.parse(time))}`;
   const width = Math.max(0, ...choices.map(({ command }) => command.length));
-  const templates = templatesOf(explanation);
+  const [templates, { clusterPause }] = [templatesOf(explanation), explanation];
   const others = explanation.conditions.filter((each) => each.reason !== reason && !message.includes(each.message));
   const facts = [
     ...(templates ? [`Template: ${templates}`] : []),
     ...renderBars(progress),
     ...(running ? [`Task: ${running.task} of ${running.generation}, ${dated(running.since)}`] : []),
     ...others.map((other) => `Also ${other.reason}: ${oneLine(other.message)}`),
+    ...(clusterPause ? [`Cluster: paused ${dated(clusterPause.since)}${byWhom(clusterPause)}`] : []),
     ...(unpublished > 0 ? [`Git lacks ${counted(unpublished, "status change")}.`] : []),
     `Controller: ${explanation.controller ?? "none"}`,
   ];

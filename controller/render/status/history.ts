@@ -1,8 +1,11 @@
+import { generationNamed } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
-import type { PoolStatus, RolloutStatus } from "../../api/status.ts";
+import type { Asker, PoolStatus, RolloutStatus } from "../../api/status.ts";
 import type { Instant } from "../../base/time.ts";
+import { acceptedChange, shortFingerprint } from "../history/changes.ts";
 import { ENDINGS } from "./phase.ts";
-import { type Occasion, report, withStatusChange } from "./status.ts";
+import { withCleanPauses, withClusterRequestsTold, withRequestTold } from "./requests.ts";
+import { type Occasion, report } from "./status.ts";
 
 /** Waves go through the same phases again and again. Past this many, each step replaces the one before. */
 export const MOST_STEPS = 10;
@@ -18,23 +21,43 @@ export function rolloutAfter(latest: RolloutStatus | undefined, status: PoolStat
   return { ...latest, steps: [...latest.steps.slice(0, MOST_STEPS - 1), { phase, since }] };
 }
 
-/** `report`, with the latest rollout carried from status to status. That rides on their commits, and causes none. */
-export function reportWithHistory(decided: AnyRecord, occasion: Occasion): AnyRecord {
-  const { status: before, requests, lifecycle } = decided;
-  if (requests.forget && lifecycle === "Orphaned") return { ...decided, conditions: [], kstatus: "Ready" };
+/** As `report` made it. */
+function withoutHistory({ rollout, lastChange, generations, ...rest }: PoolStatus): PoolStatus {
+  return { ...rest, generations: generations.map(({ fingerprint, ...generation }) => generation) };
+}
 
-  const { rollout: latest, ...rest } = before ?? {};
-  const bare = before && (rest as PoolStatus);
-  const record = report({ ...decided, status: bare }, occasion);
+function withHistory(status: PoolStatus, before: PoolStatus | null, record: AnyRecord): PoolStatus {
+  const rollout = rolloutAfter(before?.rollout, status);
+  const lastChange = record.unreportedChange ?? before?.lastChange;
+  const generations = status.generations.map((each) => {
+    const { fingerprint } = generationNamed(record, each.name) ?? {};
+    return { ...each, ...(fingerprint && { fingerprint: shortFingerprint(fingerprint) }) };
+  });
+  return { ...status, generations, ...(rollout && { rollout }), ...(lastChange && { lastChange }) };
+}
+
+/**
+ * `report`, with the latest rollout and change carried from status to status. Those ride on their commits, and cause
+ * none.
+ */
+export function reportWithHistory(decided: AnyRecord, occasion: Occasion): AnyRecord {
+  const { stored, clusterRequests = [], redact } = occasion;
+  if (decided.requests.forget && decided.lifecycle === "Orphaned")
+    return { ...decided, conditions: [], kstatus: "Ready" };
+
+  const told = withClusterRequestsTold(withCleanPauses(decided, redact), stored, clusterRequests);
+  const change = acceptedChange(told, stored.accepted, occasion);
+  const before = told.status;
+  const bare = before && withoutHistory(before);
+  const record = report({ ...told, status: bare, ...(change && { unreportedChange: change }) }, occasion);
   const event = record.outbox.at(-1);
   if (record.status === bare || !event) return { ...record, status: before };
-  const rollout = rolloutAfter(latest, event.status);
-  const status = { ...event.status, ...(rollout && { rollout }) };
-  return { ...record, status, outbox: record.outbox.with(-1, { ...event, status }) };
+  const status = withHistory(event.status, before, record);
+  const { unreportedChange: _, ...reported } = record;
+  return { ...reported, status, outbox: record.outbox.with(-1, { ...event, status }) };
 }
 
 /** The record to store after a person's request: with a status commit that tells of it, and work for the controller. */
-export function withRequest(record: AnyRecord, summary: string, now: Instant): AnyRecord {
-  const told = record.status ? withStatusChange(record, record.status, summary, now) : record;
-  return { ...told, kstatus: "Reconciling", revision: record.revision + 1 };
+export function withRequest(record: AnyRecord, summary: string, now: Instant, asker: Asker = {}): AnyRecord {
+  return { ...withRequestTold(record, summary, now, asker), kstatus: "Reconciling", revision: record.revision + 1 };
 }

@@ -1,11 +1,12 @@
 import { boundsOf, within } from "../../api/config/amount.ts";
 import { mainWait } from "../../api/record/conditions.ts";
-import { allUnits, generationsOf, holdsSlot, isSuspended } from "../../api/record/queries.ts";
+import { allUnits, generationsOf, holdsSlot } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
 import { isLeaving, machinesOf } from "../../api/record/unit.ts";
 import type { KStatus, Phase } from "../../api/status.ts";
 import { sentence } from "../../base/text.ts";
 import { counted, named } from "../../base/words.ts";
+import { haltsOf } from "./pause.ts";
 import { type Progress, progressOf } from "./progress.ts";
 
 export type Headline = Progress & { kstatus: KStatus };
@@ -57,19 +58,23 @@ function afterRemoval(record: AnyRecord): Headline | undefined {
 }
 
 function whileSuspended(record: AnyRecord, headline: Headline | undefined): Headline | undefined {
-  const { cluster, name, requests, accepted } = record;
-  const paused = requests.pause !== undefined;
-  if (!accepted || !isSuspended(record)) return headline;
-  const remedy = paused ? `Run "repool resume ${cluster}/${name}"` : "Remove spec.suspend";
+  const { accepted } = record;
+  const halts = haltsOf(record);
+  const [first] = halts;
+  if (!accepted || !first) return headline;
+  const paused = first.reason === "Paused";
+  const remedy = sentence(`${halts.map((each) => each.remedy).join(" and ")} to go on`);
   const slot = holdsSlot(record) ? " It keeps its rollout slot, so other pools may have to wait." : "";
   const only = record.rollout ? undefined : record.generations[0];
   const size = only && "size" in only ? only.size : 0;
   const settled = headline?.kstatus === "Ready" && only !== undefined && size === within(boundsOf(accepted.spec), size);
   return {
     phase: "Suspended",
-    reason: paused ? "Paused" : "Suspended",
-    summary: paused ? "paused" : "suspended",
-    message: `Nothing new starts, and no pod moves.${slot} ${remedy} to go on.`,
+    reason: first.reason,
+    summary: first.summary,
+    message: [...halts.flatMap(({ who }) => who || []), `Nothing new starts, and no pod moves.${slot}`, remedy].join(
+      " ",
+    ),
     kstatus: record.operation
       ? "Reconciling"
       : settled && !paused && accepted.fingerprints.includes(only.fingerprint)

@@ -1,9 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
+import type { ReviewedUpdate } from "../../api/config/desired.ts";
 import type { CommitId, TemplatePin } from "../../api/config/template.ts";
 import { type Condition, mainWait, type Wait } from "../../api/record/conditions.ts";
 import type { AnyGeneration } from "../../api/record/generation.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
-import type { GenerationStatus, PoolStatus, StatusChange, TemplateStatus } from "../../api/status.ts";
+import type {
+  Asker,
+  ClusterRequest,
+  GenerationStatus,
+  PoolStatus,
+  StatusChange,
+  TemplateStatus,
+} from "../../api/status.ts";
 import { groupBy } from "../../base/collections.ts";
 import { printable, shortened } from "../../base/text.ts";
 import { formatDuration, formatInstant, type Instant } from "../../base/time.ts";
@@ -19,6 +27,8 @@ export type Occasion = {
   stored: AnyRecord;
   /** The tip of the config branch, if it is known. */
   commit: CommitId | undefined;
+  reviews?: readonly ReviewedUpdate[];
+  clusterRequests?: readonly ClusterRequest[];
   now: Instant;
   redact(text: string): string;
 };
@@ -53,8 +63,15 @@ function configCommitOf(record: AnyRecord, { stored, commit }: Occasion): Commit
 }
 
 /** Adds a status commit to the outbox. If git is away for so long that it overflows, the oldest are dropped. */
-export function withStatusChange(record: AnyRecord, status: PoolStatus, summary: string, at: Instant): AnyRecord {
-  const change: StatusChange = { at, summary, status: { ...status, sequence: (record.status?.sequence ?? 0) + 1 } };
+export function withStatusChange(
+  record: AnyRecord,
+  status: PoolStatus,
+  summary: string,
+  at: Instant,
+  asker?: Asker,
+): AnyRecord {
+  const sequence = (record.status?.sequence ?? 0) + 1;
+  const change: StatusChange = { at, summary, status: { ...status, sequence }, ...(asker && { asker }) };
   let bytes = 0;
   const fits = (each: StatusChange): boolean => {
     bytes += Buffer.byteLength(JSON.stringify(each));
