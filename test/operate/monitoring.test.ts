@@ -17,12 +17,13 @@ test("the docs have every metric, and the alerts use no other", async () => {
   expect(real).toEqual(expect.arrayContaining(namesIn(read("examples/monitoring/alerts.yaml"))));
 });
 
-test("a settled pool has four series, and none once it has gone", async () => {
+test("a settled pool has five series, and none once it has gone", async () => {
   const records = Array.from({ length: 1000 }, (_, index) => record({ name: `pool-${index}` }));
-  const registry = createMetrics({ records: () => records, health }, "0.0.0");
-  expect((await registry.metrics()).match(/^repool_pool_/gm)).toHaveLength(4000);
+  const nodesOf = () => [{ labels: { "repool.dev/generation": "web-a" }, createdAt: 0 }];
+  const registry = createMetrics({ records: () => records, health, nodesOf }, "0.0.0");
+  expect((await registry.metrics()).match(/^repool_pool_/gm)).toHaveLength(5000);
   records.length = 1;
-  expect((await registry.metrics()).match(/^repool_pool_/gm)).toHaveLength(4);
+  expect((await registry.metrics()).match(/^repool_pool_/gm)).toHaveLength(5);
 });
 
 test("reviews are remembered, bounded, and refuse in doubt", async () => {

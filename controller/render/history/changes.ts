@@ -4,8 +4,8 @@ import type { AnyRecord } from "../../api/record/record.ts";
 import type { AcceptedChange, CommitReview } from "../../api/status.ts";
 import { oneLine, shortened } from "../../base/text.ts";
 import { formatInstant } from "../../base/time.ts";
-import type { Occasion } from "../status/status.ts";
 import { changedFields } from "../plan/fields.ts";
+import type { Occasion } from "../status/status.ts";
 
 // What a status says of the last change that the pool accepted, so that `repool history` can tell who approved it.
 

@@ -31,9 +31,7 @@ function changesFor(entries: Entries, start: number, generation: GenerationStatu
   const predecessor =
     entries[start]?.generations.find((each) => each.name !== name) ?? generationAt(entries[start - 1], name);
   const born = entries.slice(0, start).findLastIndex(({ phase }) => phase === "Deleted") + 1;
-  const changes = entries
-    .slice(born, start + 1)
-    .flatMap(({ change }) => (change?.fingerprint ? change : []));
+  const changes = entries.slice(born, start + 1).flatMap(({ change }) => (change?.fingerprint ? change : []));
   const last = changes.findLastIndex((change) => change.fingerprint === fingerprint);
   // New machines of the same kind, as when a group is healed, were asked for by the change that brought that kind.
   if (predecessor?.fingerprint === fingerprint) return changes.slice(Math.max(last, 0), last + 1);

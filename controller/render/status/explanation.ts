@@ -98,7 +98,7 @@ export function renderExplanation(explanation: Explanation, now: Instant): strin
     ...renderBars(progress),
     ...(running ? [`Task: ${running.task} of ${running.generation}, ${dated(running.since)}`] : []),
     ...others.map((other) => `Also ${other.reason}: ${oneLine(other.message)}`),
-    ...(clusterPause ? [`Cluster: paused ${dated(clusterPause.since)}${byWhom(clusterPause)}`] : []),
+    ...(clusterPause ? [`Cluster: paused${byWhom(clusterPause)}, ${dated(clusterPause.since)}`] : []),
     ...(unpublished > 0 ? [`Git lacks ${counted(unpublished, "status change")}.`] : []),
     `Controller: ${explanation.controller ?? "none"}`,
   ];

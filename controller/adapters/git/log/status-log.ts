@@ -69,7 +69,7 @@ async function tipOf(git: Git): Promise<string | undefined> {
   return (await git(["for-each-ref", "--format=%(objectname)", REF])).toString().split("\n")[0] || undefined;
 }
 
-/** Searching messages takes a fraction of the time that comparing each commit's tree would. */
+/** Searching messages reads no tree, so the number of pools does not slow it down. */
 async function commitsWith(git: Git, tip: string, lines: readonly string[]): Promise<LogCommit[]> {
   const plain = ["--no-show-signature", "--no-notes", "--no-color", "--encoding=UTF-8", "--format=%H %at%n%B"];
   const search = ["--extended-regexp", ...lines.map((line) => `--grep=${line}`)];
