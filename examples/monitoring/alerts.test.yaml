@@ -46,3 +46,16 @@ tests:
         eval_time: 60m
         exp_samples:
           - { labels: '{alertname="RepoolSilent"}', value: 1 }
+
+  - name: a cluster that stays paused
+    interval: 1m
+    input_series:
+      - { series: repool_build_info, values: 1x300 }
+      - { series: 'repool_cluster_paused{cluster="prod", reason="Paused"}', values: 1x300 }
+      - { series: 'repool_cluster_paused{cluster="test", reason="Paused"}', values: 1x60 }
+      - { series: 'repool_cluster_paused{cluster="old", reason="Suspended"}', values: 1x300 }
+    promql_expr_test:
+      - expr: count by (alertname, cluster) (ALERTS{alertstate="firing"})
+        eval_time: 250m
+        exp_samples:
+          - { labels: '{alertname="RepoolClusterPaused", cluster="prod"}', value: 1 }

@@ -34,6 +34,14 @@ groups:
         annotations:
           summary: "A task keeps failing. Run: repool explain {{ $labels.cluster }}/{{ $labels.pool }}"
 
+      # A paused cluster replaces no dead machine. A Cluster's `suspend: true` was reviewed, and is left out.
+      - alert: RepoolClusterPaused
+        expr: max by (cluster) (repool_cluster_paused{reason="Paused"})
+        for: 4h
+        labels: { severity: warning }
+        annotations:
+          summary: "The whole cluster is still paused. See who paused it in repool status, and run: repool resume {{ $labels.cluster }}"
+
       # With several installations, write one of these for each, with its job's label.
       - alert: RepoolSilent
         expr: absent(repool_build_info)
