@@ -12,7 +12,7 @@ import type { GenerationName } from "./record/generation.ts";
 import type { FoundStray, Operation } from "./record/operation.ts";
 import type { Outputs } from "./record/outputs.ts";
 import type { AnyRecord } from "./record/record.ts";
-import type { Reason, ReasonAndMessage } from "./status.ts";
+import type { ClusterRequest, Reason, ReasonAndMessage } from "./status.ts";
 
 /**
  * What an apply that met a transient error left, by machine. Those that are `done` have been made or removed. Those
@@ -83,6 +83,9 @@ export type ResolvedRecord = {
   resolution: Resolution | undefined;
   /** Why the commit is no safe ground for deleting the pool, if it is absent from it. */
   keepBecause?: string;
+  /** The Cluster's `suspend`. Undefined while git has no valid manifest of it that may be followed. */
+  clusterSuspended?: boolean;
+  clusterRequests?: readonly ClusterRequest[];
 };
 
 /** No `strays` if the check failed. */

@@ -28,8 +28,10 @@ export function clusterName(text: string): string {
 
 export type PoolName = { cluster: string; pool: string };
 
+export const POOL_NAME = /^([a-z0-9-]+)\/((?:stack\.)?[a-z0-9-]+)$/;
+
 export function poolName(text: string): PoolName {
-  const [, cluster, pool] = /^([a-z0-9-]+)\/((?:stack\.)?[a-z0-9-]+)$/.exec(text) ?? [];
+  const [, cluster, pool] = POOL_NAME.exec(text) ?? [];
   if (!cluster || !pool) throw new InvalidArgumentError("Give CLUSTER/POOL, as in prod/web, or CLUSTER/stack.NAME.");
   return { cluster, pool };
 }

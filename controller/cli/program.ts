@@ -2,7 +2,14 @@ import { Command, Option } from "commander";
 import { createOptions } from "./create/settings.ts";
 import { clusterName, type PoolName, poolName, setting, tidyVariables } from "./flags.ts";
 import { bootstrapOptions, doctorOptions, initOptions } from "./init/settings.ts";
-import { REQUESTS, type RequestName } from "./on-call/settings.ts";
+import {
+  clusterOrPool,
+  historyOptions,
+  REQUESTS,
+  type RequestName,
+  type RequestTarget,
+  reasonOption,
+} from "./on-call/settings.ts";
 import { planOptions } from "./plan/settings.ts";
 import { VERSION } from "./release.ts";
 import { runOptions } from "./run/settings.ts";
@@ -46,10 +53,18 @@ function addOnCall(program: Command): void {
     exitWith(async (pool: PoolName, options) => (await import("./on-call/on-call.ts")).logs(pool, options)),
   );
   for (const [name, description] of Object.entries(REQUESTS) as [RequestName, string][]) {
-    onCall(name, description).action(
-      exitWith(async (pool: PoolName, options) => (await import("./on-call/on-call.ts")).request(name, pool, options)),
+    const request = command(program, name, description, `${name} prod/web`, [context(), reasonOption()]);
+    if (name === "pause" || name === "resume")
+      request.argument("<cluster[/pool]>", "a whole cluster, a pool, or CLUSTER/stack.NAME", clusterOrPool);
+    else request.argument("<cluster/pool>", "the pool, or CLUSTER/stack.NAME", poolName);
+    request.action(
+      exitWith(async (to: RequestTarget, options) => (await import("./on-call/on-call.ts")).request(name, to, options)),
     );
   }
+  const example = 'history prod/web --at "2h ago"';
+  command(program, "history", "Tell what ran on a pool, and who approved it", example, [...historyOptions(), json()])
+    .argument("<cluster/pool>", "the pool, or CLUSTER/stack.NAME", poolName)
+    .action(exitWith(async (pool: PoolName, options) => (await import("./on-call/history.ts")).history(pool, options)));
   const target = new Option("--dir <directory>", "a new or empty directory (default: the generation's name)");
   onCall(
     "export",

@@ -1,3 +1,4 @@
+import type { NodeView } from "../api/cluster/views.ts";
 import type { Desired } from "../api/config/desired.ts";
 import { formatProblem } from "../api/config/manifest.ts";
 import type { StatusBranch, StatusTip } from "../api/ports/git.ts";
@@ -122,6 +123,11 @@ export class Controller {
   /** The records of the clusters whose Lease this process holds. */
   records(): AnyRecord[] {
     return [...this.#fleet.loops().values()].flatMap((loop) => loop.session?.records() ?? []);
+  }
+
+  /** None unless this process holds the cluster's Lease. */
+  nodesOf(cluster: string): readonly NodeView[] {
+    return this.#fleet.loops().get(cluster)?.session?.observed()?.view.nodes ?? [];
   }
 
   health(): Health {

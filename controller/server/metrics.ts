@@ -1,12 +1,16 @@
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import type { NodeView } from "../api/cluster/views.ts";
+import { GENERATION_LABEL } from "../api/names.ts";
 import { unitsOf } from "../api/record/generation.ts";
 import { generationsOf } from "../api/record/queries.ts";
 import type { AnyRecord } from "../api/record/record.ts";
 import { inPhase, machinesOf, UNIT_PHASES, type UnitPhase } from "../api/record/unit.ts";
+import { knownRequests } from "../api/requests.ts";
+import { groupBy } from "../base/collections.ts";
 import type { Health } from "../controllers/runtime/health.ts";
 import { needOf } from "../render/status/notifications.ts";
 
-export type MetricsSource = { records(): AnyRecord[]; health(): Health };
+export type MetricsSource = { records(): AnyRecord[]; health(): Health; nodesOf(cluster: string): readonly NodeView[] };
 
 type Sample = [labels: Record<string, string>, value: number];
 
@@ -20,6 +24,22 @@ const STAGE_LABEL: Record<UnitPhase, string> = {
   Deleting: "doomed",
   Deleted: "destroyed",
 };
+
+function oldestNodes(cluster: string, records: readonly AnyRecord[], nodes: readonly NodeView[]): Sample[] {
+  const byGeneration = groupBy(nodes, ({ labels }) => labels[GENERATION_LABEL]);
+  return records.flatMap(({ name: pool, generations }): Sample[] => {
+    const times = generations.flatMap(({ name }) => byGeneration.get(name) ?? []).map(({ createdAt }) => createdAt);
+    return times.length > 0 ? [[{ cluster, pool }, Math.min(...times) / 1000]] : [];
+  });
+}
+
+function clusterHalts(cluster: string, records: readonly AnyRecord[]): Sample[] {
+  const reasons = [
+    ...(knownRequests([], records).at(-1)?.kind === "pause" ? ["Paused"] : []),
+    ...(records.some(({ clusterSuspended }) => clusterSuspended) ? ["Suspended"] : []),
+  ];
+  return reasons.map((reason) => [{ cluster, reason }, 1]);
+}
 
 /** Every value is worked out at the scrape, so a pool that has gone leaves no series. Labels are names and codes. */
 export function createMetrics(controller: MetricsSource, version: string): Registry {
@@ -51,6 +71,10 @@ export function createMetrics(controller: MetricsSource, version: string): Regis
     );
   }
 
+  function byCluster(samples: (cluster: string, records: readonly AnyRecord[]) => Sample[]): () => Sample[] {
+    return () => [...groupBy(controller.records(), ({ cluster }) => cluster)].flatMap((each) => samples(...each));
+  }
+
   ofPools("status", "1, with the pool's phase and reason.", ["phase", "reason"], ({ status }) =>
     status ? [[{ phase: status.phase, reason: status.reason }, 1]] : [],
   );
@@ -72,6 +96,18 @@ export function createMetrics(controller: MetricsSource, version: string): Regis
     generationsOf(record).flatMap(({ lastFailure }): Sample[] =>
       lastFailure ? [[{ task: lastFailure.task }, lastFailure.count]] : [],
     ),
+  );
+  gauge(
+    "pool_oldest_node_created_timestamp_seconds",
+    "When the oldest of its Nodes registered.",
+    ["cluster", "pool"],
+    byCluster((cluster, records) => oldestNodes(cluster, records, controller.nodesOf(cluster))),
+  );
+  gauge(
+    "cluster_paused",
+    "1 while the whole cluster is paused or suspended.",
+    ["cluster", "reason"],
+    byCluster(clusterHalts),
   );
   gauge("unpublished_statuses", "Status commits that git has yet to receive.", ["cluster"], () =>
     controller.records().map(({ cluster, outbox }) => [{ cluster }, outbox.length]),

@@ -60,7 +60,7 @@ test("docs/reference/status.md has every phase, reason, field and trailer, and n
   expect(rowsOf(page, "Phases")).toEqual(unionOf("controller/api/status.ts", "Phase"));
   expect(rowsOf(page, "Reasons")).toEqual([...new Set(reasons)].sort());
   expect(rowsOf(page, "Files").filter((row) => !/[./]/.test(row))).toEqual(
-    [...Object.keys(status()), "rollout"].sort(),
+    [...Object.keys(status()), "rollout", "lastChange"].sort(),
   );
   const trailers = /^(Repool-[\w-]+):/gm;
   expect(all(section(page, "Commits"), trailers)).toEqual(all(commitMessage(event(0, "ready")), trailers));

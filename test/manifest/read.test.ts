@@ -15,7 +15,7 @@ test("fills every default, also for a Cluster with no spec", async () => {
   const drift = { enabled: true, schedule: "0 3 * * *", timeZone: "UTC" };
   const at = { file: "cluster.yaml", line: 1, column: 1 };
   expect(clusters).toEqual([
-    { kind: "valid", name: "prod", at, spec: { maxConcurrentRollouts: 1, windows: [], drift } },
+    { kind: "valid", name: "prod", at, spec: { suspend: false, maxConcurrentRollouts: 1, windows: [], drift } },
   ]);
   expect(spec).toEqual({
     cluster: "prod",

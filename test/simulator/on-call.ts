@@ -7,6 +7,7 @@ import { machinesOf } from "../../controller/api/record/unit.ts";
 import { abort, pause, type RequestHandler, resume, retry } from "../../controller/policy/lifecycle/requests.ts";
 import { withRequest } from "../../controller/render/status/history.ts";
 import type { Ledger } from "./checks/ledger.ts";
+import { asCommandsSeeIt } from "./cluster-pause.ts";
 import type { Config, Wish } from "./config.ts";
 import type { Machine } from "./fakes/cloud.ts";
 import { asStored } from "./fakes/cluster.ts";
@@ -306,7 +307,7 @@ export class OnCall {
   /** As `cli/on-call.ts` does. */
   #ask(request: RequestHandler, stored: AnyRecord): boolean {
     const { etcd, timeline, events } = this.#world;
-    const reply = request(stored, timeline.now);
+    const reply = request(asCommandsSeeIt(this.#world, stored), timeline.now);
     if (reply.kind !== "granted") return false;
     const record = asStored(withRequest(reply.record, reply.summary, timeline.now), stored) as AnyRecord;
     events.emit("onCall", record.name);

@@ -1,5 +1,6 @@
 import type { TransientError } from "../../controller/base/failure.ts";
 import { addBadLuck, addKills } from "./bad-luck.ts";
+import { addClusterPause, type ClusterCommand } from "./cluster-pause.ts";
 import type { MemberFault } from "./control-plane.ts";
 import { FLAWS, type Flaw } from "./fakes/cloud.ts";
 import type { Watched } from "./fakes/etcd.ts";
@@ -103,7 +104,7 @@ export type Use =
   | { do: "giveUpData" };
 
 /** `at` is in seconds. */
-export type Step = { at: number } & (Push | StackPush | Command | Use | Fault);
+export type Step = { at: number } & (Push | StackPush | Command | ClusterCommand | Use | Fault);
 
 /** Plain data, so that it can be shrunk, printed and kept as a test. The seed decides every delay. */
 export type Scenario = {
@@ -343,6 +344,7 @@ export function generate(seed: number): Scenario {
   addWorkloads(random, scenario);
   addBadLuck(random, scenario, pushTimesOf(steps));
   addKills(random, scenario, pushTimesOf(steps));
+  addClusterPause(random, scenario, pushTimesOf(steps));
   steps.sort((a, b) => a.at - b.at);
   return scenario;
 }

@@ -12,6 +12,7 @@ import { checkPods } from "./checks/pods.ts";
 import { checkQuorum } from "./checks/quorum.ts";
 import { checkSkew } from "./checks/skew.ts";
 import { checkStatus } from "./checks/status.ts";
+import { askOfCluster, checkClusterPause } from "./cluster-pause.ts";
 import { Config, OLD_NODE } from "./config.ts";
 import { Controllers } from "./controllers.ts";
 import { HOSTNAME } from "./fakes/scheduler.ts";
@@ -107,6 +108,7 @@ export function prepare(scenario: UpgradeScenario) {
     checkRecords,
     checkSurge,
     checkSuspension,
+    checkClusterPause,
     checkAdmission,
     checkStack,
     checkTokens,
@@ -158,6 +160,7 @@ export function prepare(scenario: UpgradeScenario) {
     timeline.at(START + at * 1000, () => {
       world.note(`STEP ${JSON.stringify(step)}`);
       if (step.do === "ask") onCall.run(step);
+      else if (step.do === "askCluster") askOfCluster(world, step.request);
       else if (step.do === "giveUpData") onCall.giveUpData();
       else if (step.do === "deploy") kubernetes.workloads.deploy(step.app);
       else if (step.do === "park") kubernetes.workloads.park(step.name);
@@ -182,6 +185,7 @@ export async function simulate(scenario: UpgradeScenario): Promise<World> {
   await runUntil(world, () => isQuiet(world));
   faults.disarm();
   config.resume();
+  askOfCluster(world, "resume");
   for (const { name } of scenario.pools) onCall.run({ do: "ask", request: "resume", pool: name });
   await settle(world, config, ledger, onCall);
   await listen(world, config);

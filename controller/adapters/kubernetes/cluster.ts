@@ -9,6 +9,7 @@ import type { ActionResult, Authority, Cluster, Store, StoredRecord } from "../.
 import { defaultBackend, type Snapshot } from "../../api/ports/engine.ts";
 import type { Log, Redactor } from "../../api/ports/log.ts";
 import { createRecordReader, type RecordReader } from "../../api/record/read.ts";
+import type { ClusterRequestList } from "../../api/requests.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
 import type { Clock } from "../../base/time.ts";
 import type { Environment } from "../os/process.ts";
@@ -17,6 +18,7 @@ import { createJob, deleteJob } from "./actions/gate-jobs.ts";
 import { deleteToken, putToken, readAuthority } from "./actions/join-tokens.ts";
 import { setKubeadmVersion, setKubeProxyVersion } from "./actions/kubeadm-version.ts";
 import { deleteNode, editNode, NODES, readHeartbeats } from "./actions/nodes.ts";
+import { readClusterRequests, readUsername, writeClusterRequests } from "./actions/on-call.ts";
 import { deleteClaim, deletePod, evict, restartDeployment } from "./actions/pods.ts";
 import { publish, unpublish } from "./actions/publications.ts";
 import { scale } from "./actions/scale.ts";
@@ -49,12 +51,13 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
   const api = await connectApi(options);
   const readRecord = createRecordReader();
   const watches = new Watches(name, { api, clock, log }, readRecord);
-  const { nodes, deployments, gateJobs, records } = watches.of;
+  const { nodes, deployments, gateJobs, records, clusterRequests } = watches.of;
 
   return {
-    store: createStore(api, records, readRecord, options),
+    store: createStore(api, records, clusterRequests, readRecord, options),
     journal: createJournal(api, name, log),
     readUid: (): Promise<string> => api.readUid(),
+    readUsername: (): Promise<string | undefined> => readUsername(api),
     prepare: (): Promise<void> => ensureNamespace(api),
     watch: (onChange, signal): Promise<void> => watches.start(onChange, signal),
     isSynced: (): boolean => watches.isSynced(),
@@ -115,7 +118,7 @@ export async function listReviews(options: Access): Promise<ListedReview[]> {
   return readReviews(await connectApi(options));
 }
 
-async function connectApi(access: Access): Promise<Api> {
+export async function connectApi(access: Access): Promise<Api> {
   const { context, secret } = access.connection ?? {};
   if (!secret) return connect({ kind: "ambient", context }, access);
   const own = await connect({ kind: "ambient" }, access);
@@ -132,6 +135,7 @@ async function connectApi(access: Access): Promise<Api> {
 function createStore(
   api: Api,
   watch: Watch<Secret, StoredRecord>,
+  requests: Watch<Secret, ClusterRequestList>,
   read: RecordReader,
   { name: cluster, redactor, log }: ClusterOptions,
 ): Store {
@@ -151,6 +155,9 @@ function createStore(
     deleteRecord: records.delete.bind(records),
     readClusterRecord: readClusterRecord.bind(undefined, api, cluster),
     writeClusterRecord: writeClusterRecord.bind(undefined, api, cluster),
+    clusterRequests: (): ClusterRequestList | undefined => requests.values()[0],
+    readClusterRequests: readClusterRequests.bind(undefined, api, cluster, requests.learn.bind(requests)),
+    writeClusterRequests: writeClusterRequests.bind(undefined, api, cluster),
     readRecordCopy: readRecordCopy.bind(undefined, api, cluster, read),
     writeRecordCopy: writeRecordCopy.bind(undefined, api),
     listGenerations: listGenerations.bind(undefined, api),

@@ -1,4 +1,5 @@
 import type { FailureCode } from "../../base/failure.ts";
+import type { CommitReview } from "../status.ts";
 import type { ClusterManifest, PoolManifest, Problem } from "./manifest.ts";
 import type { Connection, NodePoolSpec, SharedStackSpec } from "./spec.generated.ts";
 import type { CommitId, Hash, Module, TemplatePin } from "./template.ts";
@@ -33,6 +34,9 @@ export type ReviewHold = {
   clusters: { name: string; connection?: Connection }[];
 };
 
+/** One update of the branch under the review rules, and the pools that it changed, by `cluster/pool`. */
+export type ReviewedUpdate = { review: CommitReview; pools: ReadonlyMap<string, "added" | "changed"> };
+
 /** One poll's view of git. */
 export type Desired = {
   source: ConfigSource;
@@ -45,6 +49,8 @@ export type Desired = {
    * With a hold, this shows the last trusted commit, or nothing. It may be older than the pools, so none follows it.
    */
   hold?: ReviewHold;
+  /** The latest that this process has reviewed, oldest first. They are only for the status history. */
+  reviews?: readonly ReviewedUpdate[];
 };
 
 /** A stack's spec is given a pool's defaults for the fields that it lacks, since the same code runs both templates. */

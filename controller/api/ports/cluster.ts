@@ -9,6 +9,8 @@ import type { ConfigSource } from "../config/desired.ts";
 import type { Json, SecretKey } from "../config/spec.generated.ts";
 import type { Outputs } from "../record/outputs.ts";
 import type { AnyRecord } from "../record/record.ts";
+import type { ClusterRequestList } from "../requests.ts";
+import type { ClusterRequest } from "../status.ts";
 import type { BackupMark, KeyRing, StoredBackupMark } from "./backup.ts";
 import type { ApiServers, Certificates } from "./control-plane.ts";
 import type { Backend, Snapshot } from "./engine.ts";
@@ -94,6 +96,12 @@ export interface Store {
   deleteRecord(pool: string, version: string): Promise<void>;
   readClusterRecord(): Promise<ClusterRecord | undefined>;
   writeClusterRecord(record: ClusterRecord): Promise<void>;
+  /** From the watch, but never older than `readClusterRequests`. */
+  clusterRequests(): ClusterRequestList | undefined;
+  /** Straight from the API server. Undefined until the Cluster's record has been written. */
+  readClusterRequests(): Promise<(ClusterRequestList & { version: string }) | undefined>;
+  /** Throws `Conflict` if someone else wrote first. */
+  writeClusterRequests(requests: readonly ClusterRequest[], version: string): Promise<void>;
   /** Undefined if there is none that can be read. */
   readRecordCopy(generation: string): Promise<AnyRecord | undefined>;
   /** The copy is kept with the generation's snapshot, and `discard` removes it too. `listGenerations` gives the digest back. */
@@ -131,6 +139,8 @@ export interface Cluster {
    * connection leads to a cluster with another.
    */
   readUid(): Promise<string>;
+  /** The name by which the API server knows this process. */
+  readUsername(): Promise<string | undefined>;
   /** Creates repool's namespace if it is missing. */
   prepare(): Promise<void>;
   /**

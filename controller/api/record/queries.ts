@@ -98,9 +98,19 @@ export function holdsSlot(record: AnyRecord): boolean {
   return record.kind === "NodePool" && record.lifecycle !== "Orphaned" && !record.lostSlot && needsSlot(record);
 }
 
-/** By its manifest, or by `repool pause`. */
-export function isSuspended({ requests, accepted }: AnyRecord): boolean {
-  return requests.pause !== undefined || accepted?.spec.suspend === true;
+/** An abort ends a pool's own pause. It lifts its Cluster's only until the aborted generation has gone. */
+export function isPausedWithCluster({ requests, generations, target }: AnyRecord): boolean {
+  const { cluster, abort, abortedInPause } = requests;
+  const isGoingBack = generations.some(({ name }) => name === abortedInPause && (abort || name !== target));
+  return cluster?.kind === "pause" && !isGoingBack;
+}
+
+/** By its manifest or its Cluster's, or by `repool pause` of either. */
+export function isSuspended(record: AnyRecord): boolean {
+  const { requests, accepted, clusterSuspended = false } = record;
+  return (
+    requests.pause !== undefined || accepted?.spec.suspend === true || clusterSuspended || isPausedWithCluster(record)
+  );
 }
 
 /** Why the change that git asks for was given up, if it was. */

@@ -1,7 +1,15 @@
 import type { Instant } from "../../base/time.ts";
 import type { Accepted, SpecProblem } from "../config/desired.ts";
 import type { CommitId, Hash } from "../config/template.ts";
-import type { KStatus, PoolStatus, ReasonAndMessage, StatusChange } from "../status.ts";
+import type {
+  AcceptedChange,
+  Asker,
+  ClusterRequest,
+  KStatus,
+  PoolStatus,
+  ReasonAndMessage,
+  StatusChange,
+} from "../status.ts";
 import type { Condition } from "./conditions.ts";
 import type { ControlPlaneState } from "./control-plane.ts";
 import type { DrainState } from "./drain.ts";
@@ -18,7 +26,7 @@ export const RECORD_FORMAT = 2;
 export type Rejection = ReasonAndMessage & { attempt: Hash; generation: GenerationName };
 
 /** A request from someone on call. */
-export type OnCallRequest = { at: Instant };
+export type OnCallRequest = Asker & { at: Instant };
 
 /** What is left to do after the record was restored from the backup in git. */
 export type Restored = {
@@ -44,7 +52,17 @@ type RecordBase = {
   specProblem: (SpecProblem & { refused: boolean }) | null;
   /** Whether git has it. One that has left git is not touched until it is `Deleting`. */
   lifecycle: "Listed" | "Orphaned" | "Deleting";
-  requests: { pause?: OnCallRequest; abort?: OnCallRequest; forget?: OnCallRequest };
+  requests: {
+    pause?: OnCallRequest;
+    abort?: OnCallRequest;
+    forget?: OnCallRequest;
+    /** The latest about its whole Cluster, which `of` names. */
+    cluster?: ClusterRequest & { of: string };
+    /** The generation that was aborted during that pause, and may be withdrawn in spite of it. */
+    abortedInPause?: GenerationName;
+  };
+  /** Its Cluster's last valid manifest said `suspend: true`. */
+  clusterSuspended?: true;
   /** When it was last let go on; null while it is suspended, paused or orphaned. */
   resumedAt: Instant | null;
   /** The generation that is to serve. */
@@ -74,6 +92,7 @@ type RecordBase = {
   kstatus: KStatus;
   /** The `configCommit` of the next status, if git changed the pool at a moment when there was none to give. */
   unreportedCommit?: CommitId;
+  unreportedChange?: AcceptedChange;
   /** The need for a person that the webhook has been told of, while it lasts. */
   notified?: string;
   /** When the present piece of work began, and how many pods it has moved. */

@@ -1,4 +1,3 @@
-import type { CommitId } from "../../api/config/template.ts";
 import type { Decision } from "../../api/decision.ts";
 import type { Log } from "../../api/ports/log.ts";
 import type { Operation } from "../../api/record/operation.ts";
@@ -13,7 +12,7 @@ import { withNotified } from "../../render/status/notifications.ts";
 import type { Operations } from "../operation/operations.ts";
 import type { WorkQueue } from "../runtime/work-queue.ts";
 import type { Actions } from "./actions.ts";
-import type { Entry } from "./entries.ts";
+import type { Entries, Entry } from "./entries.ts";
 import { recordEvents } from "./events.ts";
 import type { SessionOptions } from "./session-options.ts";
 
@@ -54,13 +53,21 @@ export class DecisionWriter {
   recordFor(
     { record: stored, migrated }: Entry,
     decision: Decision,
-    commit: CommitId | undefined,
+    { desired, clusterRequests }: Pick<Entries, "desired" | "clusterRequests">,
     now: Instant,
   ): AnyRecord {
     const published = this.published.get(stored.name) ?? 0;
     const outbox = stored.outbox.filter(({ status }) => status.sequence > published);
     const redact = (text: string): string => this.#options.deps.redactor.redact(text);
-    const reported = reportWithHistory({ ...decision.record, outbox }, { stored, commit, now, redact });
+    const occasion = {
+      stored,
+      commit: desired?.source.commit,
+      reviews: desired?.reviews,
+      clusterRequests,
+      now,
+      redact,
+    };
+    const reported = reportWithHistory({ ...decision.record, outbox }, occasion);
     const record = withNotified(reported, this.notified.get(stored.name));
     // Storing drops what is undefined, so a difference in that alone is none.
     return isSameJson(record, stored) && !migrated ? stored : { ...record, revision: stored.revision + 1 };

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { DesiredPool } from "../../api/config/desired.ts";
 import type { ClusterSpec } from "../../api/config/spec.generated.ts";
 import type { ResolvedRecord } from "../../api/decision.ts";
-import type { StoredRecord } from "../../api/ports/cluster.ts";
+import { readableRecords, type StoredRecord } from "../../api/ports/cluster.ts";
+import { knownRequests } from "../../api/requests.ts";
+import type { ClusterRequest } from "../../api/status.ts";
 import { groupBy } from "../../base/collections.ts";
 import { indexKey, type Reads } from "../../policy/cluster/reads.ts";
 import { RecordIndex } from "../../policy/rules/record-index.ts";
@@ -21,6 +23,8 @@ export class Entries {
   unreadable: string[] = [];
   cluster: ClusterSpec | undefined;
   desired: DesiredState | undefined;
+  clusterRequests: readonly ClusterRequest[] = [];
+  #requestList: readonly ClusterRequest[] | undefined;
   readonly #name: string;
   readonly #queue: WorkQueue;
   #records: readonly StoredRecord[] | undefined;
@@ -41,7 +45,8 @@ export class Entries {
     return records === this.#records && desired === this.desired;
   }
 
-  update(records: readonly StoredRecord[], desired: DesiredState | undefined): void {
+  update(records: readonly StoredRecord[], desired: DesiredState | undefined, list?: readonly ClusterRequest[]): void {
+    if (records !== this.#records || list !== this.#requestList) this.#followRequests(records, list);
     const isGitNew = desired !== this.desired;
     if (this.isCurrent(records, desired)) return;
     this.#records = records;
@@ -68,6 +73,12 @@ export class Entries {
       this.#queue.done(name);
       this.#queue.addReadersOf(this.stored.set(name, undefined));
     }
+  }
+
+  #followRequests(records: readonly StoredRecord[], list: readonly ClusterRequest[] | undefined): void {
+    const known = knownRequests(list ?? [], readableRecords(records));
+    if (known.at(-1)?.sequence !== this.clusterRequests.at(-1)?.sequence) this.queueAll();
+    [this.clusterRequests, this.#requestList] = [known, list];
   }
 
   #follow(desired: DesiredState | undefined): void {

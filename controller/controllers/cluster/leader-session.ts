@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { readableRecords } from "../../api/ports/cluster.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
+import { damagedRequests } from "../../api/requests.ts";
 import { backoffMs } from "../../base/backoff.ts";
 import { Failure, isFailure } from "../../base/failure.ts";
 import type { Instant } from "../../base/time.ts";
@@ -231,7 +232,9 @@ export class LeaderSession {
       const checking = checkStoredOutputs(this.#options, stored);
       if (checking && ((await checking) || stored !== cluster.store.records())) return undefined;
     }
-    entries.update(stored, desired);
+    const { requests, damaged } = cluster.store.clusterRequests() ?? {};
+    if (damaged) throw damagedRequests(this.#options.name);
+    entries.update(stored, desired, requests);
     const unbuilt = [...entries.byName.values()].filter(isUnbuilt).map(({ record }) => record.name);
     const { recovery } = synced;
     const { foreign } = recovery;

@@ -134,6 +134,8 @@ export class Reconciler {
       record,
       resolution: (isUnbuilt(entry) && recovery.refusal(record.name)) || entry.resolution,
       keepBecause: record.requests.forget ? "it is being forgotten" : entry.keepBecause,
+      clusterSuspended: entry.clusterSuspended,
+      clusterRequests: this.entries.clusterRequests,
       operation: this.#parts.operations.stateOf(record, syncedSince),
       drift: this.#drift.resultFor(record),
     };
@@ -162,7 +164,7 @@ export class Reconciler {
   }
 
   #reconcileQueued(queued: readonly Entry[], pass: Pass): void {
-    const { byName, desired } = this.entries;
+    const { byName } = this.entries;
     // Budgets and room are shared, so the drain is always planned for all the pools that take part in it. That is
     // also how they learn of a change to another pool's record.
     const draining = this.#parts.writing.tagged(TAGS.drains).flatMap((name) => byName.get(name) ?? []);
@@ -173,7 +175,7 @@ export class Reconciler {
       const { name } = entry.record;
       if (isUnbuilt(entry) && pass.recovery.refusal(name)) this.#queue.addAt(name, pass.now + RECHECK_MS);
       try {
-        this.writer.start(entry, this.writer.recordFor(entry, decision, desired?.source.commit, pass.now), decision);
+        this.writer.start(entry, this.writer.recordFor(entry, decision, this.entries, pass.now), decision);
       } catch (error) {
         this.writer.fail(entry.record, error);
       }
@@ -185,10 +187,10 @@ export class Reconciler {
   /** A safety net: with nothing queued, deciding for every pool should change nothing. */
   #resync(pass: Pass): void {
     const { name: cluster, deps } = this.#parts;
-    const { byName, desired } = this.entries;
+    const { byName } = this.entries;
     this.#resyncAt = pass.now + deps.resyncMs;
     for (const [entry, decision] of this.#decide(byName.values(), pass)) {
-      const record = this.writer.recordFor(entry, decision, desired?.source.commit, pass.now);
+      const record = this.writer.recordFor(entry, decision, this.entries, pass.now);
       if (record === entry.record && decision.actions.length === 0) continue;
       const fields = (Object.keys(record) as "name"[]).filter((key) => !isSameJson(record[key], entry.record[key]));
       const changed = [...fields, ...decision.actions.map(({ kind }) => kind)].join();

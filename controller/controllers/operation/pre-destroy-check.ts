@@ -5,6 +5,7 @@ import type { Generation } from "../../api/record/generation.ts";
 import type { Task } from "../../api/record/operation.ts";
 import { isSuspended, usersOfStack } from "../../api/record/queries.ts";
 import type { PoolRecord } from "../../api/record/record.ts";
+import { withClusterRequests } from "../../api/requests.ts";
 import { Failure } from "../../base/failure.ts";
 import { counted, named } from "../../base/words.ts";
 import { ClusterIndex } from "../../policy/cluster/cluster-index.ts";
@@ -74,8 +75,13 @@ async function checkUnused({ cluster, generation }: TaskContext): Promise<void> 
 }
 
 async function isInRecord({ cluster, record, operation }: TaskContext): Promise<boolean> {
-  const stored = await cluster.store.readRecord(record.name);
-  const fresh = stored?.kind === "readable" ? stored.record : undefined;
+  // The record takes in a pause of the whole cluster only once a watch has shown it.
+  const [stored, asked] = await Promise.all([
+    cluster.store.readRecord(record.name),
+    cluster.store.readClusterRequests(),
+  ]);
+  const fresh =
+    stored?.kind === "readable" && !asked?.damaged && withClusterRequests(stored.record, asked?.requests ?? []);
   if (!fresh || !isDeepStrictEqual(fresh.operation, operation) || fresh.lifecycle === "Orphaned" || isSuspended(fresh))
     return false;
   const { task, generation } = operation;

@@ -10,7 +10,7 @@ import type { SecretRules } from "../../config/template/allow-secrets.ts";
 import { listedPool } from "../../config/template/listed.ts";
 import { takeIn } from "../../policy/lifecycle/intake.ts";
 import { settledRecord } from "../../policy/preview/forecast.ts";
-import { resolveRecord } from "../source/resolutions.ts";
+import { resolveRecord, suspendOf } from "../source/resolutions.ts";
 import { createSync } from "../source/sync.ts";
 import { createTemplateResolver, EMPTY_TEMPLATE_CACHE } from "../source/sync-templates.ts";
 
@@ -122,7 +122,7 @@ export class Past {
     const resolution = resolveSpec(name, cluster, desired, null);
     const settled =
       resolution.kind === "accepted" ? settledRecord(cluster, name, resolution.accepted) : emptyRecord(cluster, name);
-    if (resolution.kind === "absent" || settled.accepted?.spec.suspend === false)
+    if (resolution.kind === "absent" || (settled.accepted?.spec.suspend === false && !suspendOf(cluster, desired)))
       return { record: settled, unsure: false };
     if (!(this.views[depth + 1] ?? (await this.#stepBack(desired)))) return { record: settled, unsure: true };
     const earlier = await this.presume(cluster, name, depth + 1);

@@ -9,6 +9,7 @@ import type { StoredRecord } from "../../api/ports/cluster.ts";
 import { nameOf } from "../../api/record/keys.ts";
 import { generationsOf, rejectionOf } from "../../api/record/queries.ts";
 import { type AnyRecord, emptyRecord } from "../../api/record/record.ts";
+import { knownRequests } from "../../api/requests.ts";
 import { Failure, isFailure } from "../../base/failure.ts";
 import type { Instant } from "../../base/time.ts";
 import { allProblems } from "../../config/manifest/read.ts";
@@ -191,6 +192,15 @@ async function forecastCluster(cluster: string, scene: Scene): Promise<ClusterFo
     inputs.push(resolveRecord(asSeenFromHere(await recordOf(cluster, name, observed, scene), scene), head));
   }
   for (const input of inputs) noteResolution(input, scene);
+  const clusterRequests = knownRequests(
+    [],
+    inputs.map(({ record }) => record),
+  );
+  for (const input of inputs) input.clusterRequests = clusterRequests;
+  if (clusterRequests.at(-1)?.kind === "pause")
+    scene.plan.warnings.push(
+      `The cluster ${cluster} is paused, so nothing in it changes until "repool resume ${cluster}".`,
+    );
 
   const context = emptyContext(now, observed?.view);
   const forecasts = inputs.flatMap((input) => forecast(input, context) ?? []);

@@ -29,6 +29,12 @@ function resolutionOf(record: AnyRecord, desired: Desired): Resolution | undefin
   return asked && isDeepStrictEqual(asked.spec, accepted.spec) ? { kind: "accepted", accepted } : resolution;
 }
 
+/** Undefined unless the Cluster has a valid manifest that may be followed. */
+export function suspendOf(cluster: string, desired: Desired | undefined): boolean | undefined {
+  const manifest = desired?.hold ? undefined : desired?.clusters.find(({ name }) => name === cluster);
+  return manifest?.kind === "valid" ? manifest.spec.suspend : undefined;
+}
+
 /** A caller that has the manifests of the record's name at hand gives them as `namesakes`, to spare a search. */
 export function resolveRecord(
   record: AnyRecord,
@@ -41,6 +47,7 @@ export function resolveRecord(
     record,
     resolution,
     keepBecause: gone && desired ? reasonToKeep(record.cluster, gone.source, desired) : undefined,
+    clusterSuspended: suspendOf(record.cluster, desired),
   };
 }
 

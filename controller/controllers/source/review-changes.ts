@@ -1,6 +1,7 @@
 import type { CommitId } from "../../api/config/template.ts";
 import type { Approval, Forge, PullRequest } from "../../api/ports/forge.ts";
 import type { Signatures } from "../../api/ports/git.ts";
+import type { CommitReview } from "../../api/status.ts";
 import { counted, named } from "../../base/words.ts";
 import { differingPaths, mergeTrees } from "../../config/template/merge.ts";
 import { ancestryOf, type Branch, forkOf, treeAt } from "./review-branch.ts";
@@ -14,9 +15,18 @@ export type BranchUpdate = {
   base: CommitId | undefined;
   /** How the commit breaks the review rules, as a clause for a message. Undefined if it keeps them. */
   fault: string | undefined;
+  /** Who vouched for it, for the status history. */
+  approval?: Vouchers;
 };
 
-function shortfall(request: PullRequest, approvals: readonly Approval[], least: number): string | undefined {
+type Vouchers = Omit<CommitReview, "commit">;
+
+function shortfall(
+  request: PullRequest,
+  approvals: readonly Approval[],
+  least: number,
+  seen: Vouchers,
+): string | undefined {
   const flawOf = ({ by, atHead, atTarget, mayWrite }: Approval): string | undefined => {
     if (by.id === request.author.id) return `${by.name} is its author`;
     if (!mayWrite) return `${by.name} has no write access`;
@@ -25,6 +35,8 @@ function shortfall(request: PullRequest, approvals: readonly Approval[], least: 
   };
   const flaws = approvals.flatMap((approval) => flawOf(approval) ?? []);
   const count = approvals.length - flaws.length;
+  seen.request = request.label;
+  seen.approvers = approvals.flatMap((approval) => (flawOf(approval) ? [] : approval.by.name));
   if (count >= least) return undefined;
   const why = flaws.length > 0 ? ` (${named(flaws)})` : "";
   return `it came from ${request.label}, which has ${counted(count, "approval")} of the ${least} required${why}`;
@@ -74,12 +86,14 @@ async function baseOf(
 async function signatureFault(
   { config }: Branch,
   commit: CommitId,
-  signatures?: Signatures,
+  signatures: Signatures | undefined,
+  seen: Vouchers,
 ): Promise<string | undefined> {
   if (!signatures) return undefined;
   const { signed } = await config.readCommit(commit);
   if (!signed) return "it is not signed";
   const result = await signatures.verify(signed.payload, signed.signature);
+  if (result.kind === "signed") seen.signer = result.signer;
   return result.kind === "refused" ? result.why : undefined;
 }
 
@@ -91,8 +105,9 @@ export async function readChange(
   trusted: ReadonlySet<CommitId>,
 ): Promise<BranchUpdate> {
   const [parent] = (await branch.config.readCommit(commit)).parents;
-  const unsigned = await signatureFault(branch, commit, signatures);
-  if (!approvals) return { commit, base: parent, fault: unsigned };
+  const approval: Vouchers = {};
+  const unsigned = await signatureFault(branch, commit, signatures, approval);
+  if (!approvals) return { commit, base: parent, fault: unsigned, approval };
 
   const { forge, least } = approvals;
   let change: BranchUpdate = { commit, base: parent, fault: "it came from no merged request" };
@@ -108,10 +123,10 @@ export async function readChange(
     const fault =
       base === undefined
         ? `its files are not what merging ${request.label} gives`
-        : (shortfall(request, await forge.approvalsOf(request), least) ??
+        : (shortfall(request, await forge.approvalsOf(request), least, approval) ??
           // The forge made the merge, so the signature of what it merged will do.
-          (unsigned && (await signatureFault(branch, request.head, signatures)) && unsigned));
-    change = { commit, base: base ?? parent, fault };
+          (unsigned && (await signatureFault(branch, request.head, signatures, approval)) && unsigned));
+    change = { commit, base: base ?? parent, fault, approval };
     if (fault === undefined) break;
   }
   return change;

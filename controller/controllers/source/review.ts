@@ -17,8 +17,8 @@ export type ReviewOptions = ReviewRules & {
   clock: Clock;
 };
 
-/** `commit` is the last that is trusted, if any is: without a hold, the tip. */
-export type ReviewResult = { commit: CommitId | undefined; hold?: ReviewHold };
+/** `commit` is the last that is trusted, if any is: without a hold, the tip. `updates` have just been let through. */
+export type ReviewResult = { commit: CommitId | undefined; hold?: ReviewHold; updates?: BranchUpdate[] };
 export type Review = (config: Repository, refs: Refs, tip: ConfigSource) => Promise<ReviewResult>;
 
 const MAX_CHANGES = 200;
@@ -175,7 +175,8 @@ export function createReview(options: ReviewOptions): Review {
     }
     await keep(branch, tip);
     passed = tip.commit;
+    const updates = [...known.values()].map(({ change }) => change);
     known.clear();
-    return { commit: passed };
+    return { commit: passed, updates };
   };
 }

@@ -14,6 +14,7 @@ import type { Validators } from "../../config/manifest/resource.ts";
 import type { SecretRules } from "../../config/template/allow-secrets.ts";
 import { branchesOf } from "../../config/template/choose.ts";
 import { locator } from "../../config/template/locate.ts";
+import { Attribution } from "./attribution.ts";
 import type { Review, ReviewResult } from "./review.ts";
 import { createTemplateResolver, EMPTY_TEMPLATE_CACHE } from "./sync-templates.ts";
 
@@ -53,6 +54,7 @@ export function createSync(options: SyncOptions): Sync {
   let last: { manifests: ManifestSet; history: History; desired: Desired } | undefined;
   let held: Desired | undefined;
   const cache: ManifestCache = { parsed: new Map(), validators: options.validators ?? new Map() };
+  const attribution = new Attribution();
   let templateCache = EMPTY_TEMPLATE_CACHE;
   let statusTip: CommitId | undefined;
 
@@ -61,7 +63,8 @@ export function createSync(options: SyncOptions): Sync {
     const refs = await config.listRefs();
     statusTip = refs.branches.get(STATUS_BRANCH);
     const tip = { repository: config.url, path, ...chooseBranch(config.url, refs, options.branch) };
-    const { commit, hold }: ReviewResult = (await options.review?.(config, refs, tip)) ?? tip;
+    const { commit, hold, updates }: ReviewResult = (await options.review?.(config, refs, tip)) ?? tip;
+    attribution.add(updates);
     if (!hold) return read(config, refs, tip);
     // A template that follows the config branch must be read at the trusted commit too.
     const behind = commit && { ...refs, branches: new Map(refs.branches).set(tip.branch, commit) };
@@ -91,7 +94,14 @@ export function createSync(options: SyncOptions): Sync {
     const before = kept?.desired;
     if (before?.source.branch === source.branch && sameTemplates(before.pools, pools)) return before;
     const { commits, root } = history;
-    const desired = { ...manifests, source: { ...source, ...(root && { root }) }, history: commits, pools };
+    const reviews = await attribution.upTo(
+      { source, manifests, pools },
+      {
+        manifestsAt: (commit) => readConfig(config, refs, { ...source, commit }, cache),
+        treeAt: (commit) => config.readTree(commit, refs),
+      },
+    );
+    const desired = { ...manifests, source: { ...source, ...(root && { root }) }, history: commits, pools, reviews };
     last = { manifests, history, desired };
     return desired;
   }

@@ -12,6 +12,7 @@ import {
 } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
 import type { Unit } from "../../api/record/unit.ts";
+import { withClusterRequests } from "../../api/requests.ts";
 import type { Reason } from "../../api/status.ts";
 import type { Instant } from "../../base/time.ts";
 import { withReadinessCancelled } from "../promotion/history.ts";
@@ -92,9 +93,16 @@ function withDrift<R extends AnyRecord>(record: R, drift: ReconcileInput["drift"
   return withStrays({ ...record, generations }, drift.strays);
 }
 
-export function takeIn({ record: stored, resolution, operation, drift }: ReconcileInput, now: Instant): AnyRecord {
+function withCluster(record: AnyRecord, { clusterSuspended, clusterRequests = [] }: ReconcileInput): AnyRecord {
+  const asked = withClusterRequests(record, clusterRequests);
+  if (clusterSuspended === undefined || clusterSuspended === (record.clusterSuspended ?? false)) return asked;
+  return { ...asked, clusterSuspended: clusterSuspended || undefined };
+}
+
+export function takeIn(input: ReconcileInput, now: Instant): AnyRecord {
+  const { record: stored, resolution, operation, drift } = input;
   const ended = operation === "running" ? stored : withOperationEnded(stored, operation, now);
-  const record = withDrift(withResolution(ended, resolution, now), drift);
+  const record = withCluster(withDrift(withResolution(ended, resolution, now), drift), input);
   if (!isSuspended(record) && record.lifecycle !== "Orphaned") return { ...record, resumedAt: record.resumedAt ?? now };
   if (record.kind === "SharedStack") return { ...record, resumedAt: null };
   // Nobody checks the health of a pool that is stopped, and a bad change may be why it was. So it promotes no other.

@@ -153,7 +153,9 @@ function waitsFor(forecast: Forecast, setting: Setting): string[] {
   if (action === "Orphan" || action === "Repin") return [];
   const halts = lines([
     accepted.spec.suspend && "spec.suspend to be lifted",
+    record.clusterSuspended && "the Cluster's spec.suspend to be lifted",
     record.requests.pause && '"repool resume"',
+    record.requests.cluster?.kind === "pause" && `"repool resume ${record.cluster}", as the whole cluster is paused`,
   ]);
   if (action === "Create") return [...halts, ...waitsToBegin(forecast, setting)];
   if (action === "Replace") return [...halts, ...waitsToBegin(forecast, setting), ...waitsOnTheWay(accepted.spec)];

@@ -70,7 +70,8 @@ export function checkSuspension(world: World): void {
   const isHalted = (pool: string) => timeline.now > since.get(pool) + IN_FLIGHT_MS && !world.isLate;
   events.on("restore", () => since.clear());
   events.on("writeRecord", ({ name, accepted, requests, operation }: AnyRecord) => {
-    if (!accepted?.spec.suspend && !requests.pause) since.delete(name);
+    const withCluster = requests.cluster?.kind === "pause" && !requests.abortedInPause;
+    if (!accepted?.spec.suspend && !requests.pause && !withCluster) since.delete(name);
     else if (!since.has(name)) since.set(name, timeline.now);
     if (operation?.startedAt > since.get(name))
       world.fail("suspend", `${name} is suspended, but begins to ${operation.task.kind}`);

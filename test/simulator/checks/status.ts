@@ -19,7 +19,8 @@ export function checkStatus(world: World, ledger: Ledger): () => void {
   /** By pool: the statuses that git has yet to receive. */
   const owed = new Map<string, string[]>();
   let deleted = false;
-  const labelOf = ({ status }: AnyRecord) => status && `${status.sequence} ${status.phase} ${status.reason}`;
+  const labelOf = ({ status }: Pick<AnyRecord, "status">) =>
+    status && `${status.sequence} ${status.phase} ${status.reason}`;
 
   events.on("statusBranchDeleted", () => {
     deleted = true;
@@ -27,7 +28,9 @@ export function checkStatus(world: World, ledger: Ledger): () => void {
   events.on("writeRecord", (record: AnyRecord) => {
     const before = etcd.records.get(record.name)?.record;
     if (!record.status || (before && labelOf(before) === labelOf(record))) return;
-    owed.set(record.name, [...(owed.get(record.name) ?? []), labelOf(record)]);
+    // One write may tell of several requests about the whole cluster.
+    const fresh = record.outbox.filter(({ status }) => status.sequence > (before?.status?.sequence ?? Infinity));
+    owed.set(record.name, [...(owed.get(record.name) ?? []), ...fresh.slice(0, -1).map(labelOf), labelOf(record)]);
     world.note(`status of ${record.name}: ${labelOf(record)}: ${record.status.message.replaceAll("\n", " ")}`);
   });
   events.on("statusCommit", ({ changes }: StatusCommit) => {

@@ -91,6 +91,12 @@ function fakeStore(world: World, host: Host, watches: Watches): Store {
     readClusterRecord: () => read("readClusterRecord", () => secrets.get(CLUSTER_RECORD) as unknown as ClusterRecord),
     writeClusterRecord: (record) =>
       write("writeClusterRecord", LEASE, () => secrets.put(CLUSTER_RECORD, asStored(record, undefined) as Row)),
+    clusterRequests: () => watches.requests(),
+    readClusterRequests: () =>
+      read("readClusterRequests", () => world.etcd.requests.get(LEASE)).finally(
+        () => host.reaches("api") && watches.learn("requests", LEASE),
+      ),
+    writeClusterRequests: () => Promise.reject(new Error("only a person pauses a cluster")),
     readRecordCopy: (name) =>
       read("readRecordCopy", () => copies().find(({ generation }) => generation === name)?.record),
     writeRecordCopy: (generation, record, digest) =>
@@ -190,6 +196,7 @@ export function fakeCluster(world: World, host: Host, redactor: Redactor): Clust
     // Only people read it.
     journal: { post() {}, readLogs: async () => [], async appendLog() {}, async pruneLogs() {} },
     readUid: () => read("readUid", () => "simulated"),
+    readUsername: () => read("readUsername", () => host.name),
     prepare: () => read("prepare", () => {}),
     watch: (onChange, signal) => watches.start(onChange, signal),
     isSynced: () => watches.isSynced(),

@@ -3,6 +3,7 @@ import type { DaemonSetView, VolumeView, WorkloadView } from "../../../controlle
 import type { StoredBackupMark } from "../../../controller/api/ports/backup.ts";
 import type { JoinToken, Lease, Publication, StoredRecord } from "../../../controller/api/ports/cluster.ts";
 import type { Snapshot } from "../../../controller/api/ports/engine.ts";
+import type { ClusterRequestList } from "../../../controller/api/requests.ts";
 
 /** An engine's state: the cloud's id of each machine that it knows, by name. */
 export type State = ReadonlyMap<string, number>;
@@ -60,6 +61,7 @@ export const WATCHED = [
   "volumes",
   "records",
   "published",
+  "requests",
 ] as const;
 export type Watched = (typeof WATCHED)[number];
 const TABLES = [...WATCHED, "leases", "snapshots", "states", "traces", "secrets", "tokens", "marks"] as const;
@@ -73,6 +75,8 @@ export class Etcd {
   readonly daemonSets = new Table<DaemonSetView>();
   readonly volumes = new Table<VolumeView>();
   readonly records = new Table<Extract<StoredRecord, { kind: "readable" }>>();
+  /** By Cluster. */
+  readonly requests = new Table<ClusterRequestList & { version: string }>();
   readonly leases = new Table<Lease & { version: string }>();
   readonly snapshots = new Table<Snapshot>();
   readonly states = new States();

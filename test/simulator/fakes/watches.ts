@@ -1,5 +1,6 @@
 import type { ClusterView, ViewChange } from "../../../controller/api/cluster/cluster-view.ts";
 import type { StoredRecord } from "../../../controller/api/ports/cluster.ts";
+import type { ClusterRequestList } from "../../../controller/api/requests.ts";
 import { obtain } from "../../../controller/base/collections.ts";
 import type { Host } from "../host.ts";
 import type { World } from "../world.ts";
@@ -59,6 +60,10 @@ export class Watches {
     return this.#rows("records");
   }
 
+  requests(): ClusterRequestList | undefined {
+    return this.#rows<ClusterRequestList>("requests")[0];
+  }
+
   /** Takes in one row as it is now, as from the answer to a write. */
   learn(table: Watched, key: string): void {
     this.#set(table, key, this.#world.etcd[table].get(key));
@@ -71,7 +76,9 @@ export class Watches {
     if (after === undefined) copy.delete(key);
     else copy.set(key, after);
     this.#arrays.delete(table);
-    this.#changed(table === "records" ? undefined : ({ kind: table, before, after } as ViewChange));
+    this.#changed(
+      table === "records" || table === "requests" ? undefined : ({ kind: table, before, after } as ViewChange),
+    );
   }
 
   #replace(table: Watched, rows: ReadonlyMap<string, unknown>): void {

@@ -5,6 +5,7 @@ import type { RecordReader } from "../../../api/record/read.ts";
 import type { Clock } from "../../../base/time.ts";
 import { gateJobsOf, toGateJobView } from "../actions/gate-jobs.ts";
 import { NODES } from "../actions/nodes.ts";
+import { clusterSecretOf, toRequestList } from "../actions/on-call.ts";
 import { CONFIG_MAPS, outputsIn, toHalfView, toPublished } from "../actions/publications.ts";
 import type { Api } from "../client/api.ts";
 import type { ApiObject, Collection } from "../client/list.ts";
@@ -76,6 +77,7 @@ export class Watches {
         (secret: Secret) => toStoredRecord(secret, readRecord),
         () => changed(),
       ),
+      clusterRequests: watchOf(clusterSecretOf(cluster), toRequestList, () => changed()),
     };
   }
 
