@@ -1,5 +1,6 @@
 import type { TransientError } from "../../controller/base/failure.ts";
 import { addBadLuck, addKills } from "./bad-luck.ts";
+import { addClusterPause, type ClusterCommand } from "./cluster-pause.ts";
 import type { MemberFault } from "./control-plane.ts";
 import { FLAWS, type Flaw } from "./fakes/cloud.ts";
 import type { Watched } from "./fakes/etcd.ts";
@@ -104,7 +105,7 @@ export type Use =
   | { do: "giveUpData" };
 
 /** `at` is in seconds. */
-export type Step = { at: number } & (Push | StackPush | Rename | Command | Use | Fault);
+export type Step = { at: number } & (Push | StackPush | Rename | Command | ClusterCommand | Use | Fault);
 
 /** Plain data, so that it can be shrunk, printed and kept as a test. The seed decides every delay. */
 export type Scenario = {
@@ -345,6 +346,7 @@ export function generate(seed: number): Scenario {
   addBadLuck(random, scenario, pushTimesOf(steps));
   addKills(random, scenario, pushTimesOf(steps));
   addRenames(random, scenario, pushTimesOf(steps));
+  addClusterPause(random, scenario, pushTimesOf(steps));
   steps.sort((a, b) => a.at - b.at);
   return scenario;
 }

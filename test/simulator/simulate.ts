@@ -13,6 +13,7 @@ import { checkPods } from "./checks/pods.ts";
 import { checkQuorum } from "./checks/quorum.ts";
 import { checkSkew } from "./checks/skew.ts";
 import { checkStatus } from "./checks/status.ts";
+import { askOfCluster, checkClusterPause } from "./cluster-pause.ts";
 import { Config, OLD_NODE } from "./config.ts";
 import { Controllers } from "./controllers.ts";
 import { HOSTNAME } from "./fakes/scheduler.ts";
@@ -109,6 +110,7 @@ export function prepare(scenario: UpgradeScenario) {
     checkRecords,
     checkSurge,
     checkSuspension,
+    checkClusterPause,
     checkAdmission,
     checkStack,
     checkTokens,
@@ -161,6 +163,7 @@ export function prepare(scenario: UpgradeScenario) {
     timeline.at(START + at * 1000, () => {
       world.note(`STEP ${JSON.stringify(step)}`);
       if (step.do === "ask") onCall.run(step);
+      else if (step.do === "askCluster") askOfCluster(world, step.request);
       else if (step.do === "giveUpData") onCall.giveUpData();
       else if (step.do === "deploy") kubernetes.workloads.deploy(step.app);
       else if (step.do === "park") kubernetes.workloads.park(step.name);
@@ -186,6 +189,7 @@ export async function simulate(scenario: UpgradeScenario): Promise<World> {
   await runUntil(world, () => isQuiet(world));
   faults.disarm();
   config.resume();
+  askOfCluster(world, "resume");
   for (const { name } of scenario.pools) onCall.run({ do: "ask", request: "resume", pool: name });
   await settle(world, config, ledger, onCall);
   await listen(world, config);
