@@ -4,7 +4,7 @@ import type { AnyRecord } from "../../controller/api/record/record.ts";
 import { knownRequests, withClusterRequests } from "../../controller/api/requests.ts";
 import type { Instant } from "../../controller/base/time.ts";
 import { withClusterRequest } from "../../controller/policy/lifecycle/requests.ts";
-import { withClusterRequestsTold } from "../../controller/render/status/requests.ts";
+import { withClusterRequestsTold } from "../../controller/render/history/requests.ts";
 import type { Apply } from "./fakes/apply.ts";
 import { LEASE } from "./fakes/cluster.ts";
 import type { Random } from "./random.ts";

@@ -87,6 +87,10 @@ export interface ClusterSpec {
    */
   restoreFrom?: string;
   /**
+   * If true, every pool and stack of the cluster is suspended, as by its own `suspend`. `repool pause CLUSTER` needs no commit.
+   */
+  suspend: boolean;
+  /**
    * The input `kubernetes_version` of each pool and stack whose template declares it and whose manifest does not set it. A change upgrades the control plane, and then the workers.
    */
   kubernetesVersion?: string;

@@ -140,9 +140,50 @@ export const RECORD_SCHEMA: object = {
             },
             "forget": {
               "$ref": "#/definitions/OnCallRequest"
+            },
+            "cluster": {
+              "type": "object",
+              "additionalProperties": false,
+              "properties": {
+                "of": {
+                  "type": "string"
+                },
+                "kind": {
+                  "type": "string",
+                  "enum": [
+                    "pause",
+                    "resume"
+                  ]
+                },
+                "sequence": {
+                  "type": "number"
+                },
+                "at": {
+                  "$ref": "#/definitions/Instant"
+                },
+                "by": {
+                  "type": "string"
+                },
+                "reason": {
+                  "type": "string"
+                }
+              },
+              "required": [
+                "at",
+                "kind",
+                "of",
+                "sequence"
+              ]
+            },
+            "abortedInPause": {
+              "$ref": "#/definitions/GenerationName"
             }
           },
           "additionalProperties": false
+        },
+        "clusterSuspended": {
+          "type": "boolean",
+          "const": true
         },
         "resumedAt": {
           "anyOf": [
@@ -263,6 +304,9 @@ export const RECORD_SCHEMA: object = {
         },
         "unreportedCommit": {
           "$ref": "#/definitions/CommitId"
+        },
+        "unreportedChange": {
+          "$ref": "#/definitions/AcceptedChange"
         },
         "notified": {
           "type": "string"
@@ -2664,15 +2708,21 @@ export const RECORD_SCHEMA: object = {
     },
     "OnCallRequest": {
       "type": "object",
+      "additionalProperties": false,
       "properties": {
         "at": {
           "$ref": "#/definitions/Instant"
+        },
+        "by": {
+          "type": "string"
+        },
+        "reason": {
+          "type": "string"
         }
       },
       "required": [
         "at"
-      ],
-      "additionalProperties": false
+      ]
     },
     "Rollout": {
       "type": "object",
@@ -3372,6 +3422,9 @@ export const RECORD_SCHEMA: object = {
         },
         "rollout": {
           "$ref": "#/definitions/RolloutStatus"
+        },
+        "lastChange": {
+          "$ref": "#/definitions/AcceptedChange"
         }
       },
       "required": [
@@ -3466,6 +3519,9 @@ export const RECORD_SCHEMA: object = {
         },
         "template": {
           "$ref": "#/definitions/TemplateStatus"
+        },
+        "fingerprint": {
+          "type": "string"
         }
       },
       "required": [
@@ -3509,6 +3565,81 @@ export const RECORD_SCHEMA: object = {
       ],
       "additionalProperties": false
     },
+    "AcceptedChange": {
+      "type": "object",
+      "properties": {
+        "time": {
+          "type": "string"
+        },
+        "commit": {
+          "$ref": "#/definitions/CommitId"
+        },
+        "fields": {
+          "type": "array",
+          "items": {
+            "type": "string"
+          }
+        },
+        "fingerprint": {
+          "type": "string"
+        },
+        "gates": {
+          "type": "array",
+          "items": {
+            "type": "object",
+            "properties": {
+              "gate": {
+                "type": "string"
+              },
+              "generation": {
+                "type": "string"
+              }
+            },
+            "required": [
+              "gate",
+              "generation"
+            ],
+            "additionalProperties": false
+          }
+        },
+        "reviews": {
+          "type": "array",
+          "items": {
+            "$ref": "#/definitions/CommitReview"
+          }
+        }
+      },
+      "required": [
+        "time",
+        "commit",
+        "fields"
+      ],
+      "additionalProperties": false
+    },
+    "CommitReview": {
+      "type": "object",
+      "properties": {
+        "commit": {
+          "$ref": "#/definitions/CommitId"
+        },
+        "request": {
+          "type": "string"
+        },
+        "approvers": {
+          "type": "array",
+          "items": {
+            "type": "string"
+          }
+        },
+        "signer": {
+          "type": "string"
+        }
+      },
+      "required": [
+        "commit"
+      ],
+      "additionalProperties": false
+    },
     "KStatus": {
       "type": "string",
       "enum": [
@@ -3528,6 +3659,9 @@ export const RECORD_SCHEMA: object = {
         },
         "status": {
           "$ref": "#/definitions/PoolStatus"
+        },
+        "asker": {
+          "$ref": "#/definitions/Asker"
         }
       },
       "required": [
@@ -3535,6 +3669,18 @@ export const RECORD_SCHEMA: object = {
         "summary",
         "status"
       ],
+      "additionalProperties": false
+    },
+    "Asker": {
+      "type": "object",
+      "properties": {
+        "by": {
+          "type": "string"
+        },
+        "reason": {
+          "type": "string"
+        }
+      },
       "additionalProperties": false
     },
     "StackRecord": {
@@ -3655,9 +3801,50 @@ export const RECORD_SCHEMA: object = {
             },
             "forget": {
               "$ref": "#/definitions/OnCallRequest"
+            },
+            "cluster": {
+              "type": "object",
+              "additionalProperties": false,
+              "properties": {
+                "of": {
+                  "type": "string"
+                },
+                "kind": {
+                  "type": "string",
+                  "enum": [
+                    "pause",
+                    "resume"
+                  ]
+                },
+                "sequence": {
+                  "type": "number"
+                },
+                "at": {
+                  "$ref": "#/definitions/Instant"
+                },
+                "by": {
+                  "type": "string"
+                },
+                "reason": {
+                  "type": "string"
+                }
+              },
+              "required": [
+                "at",
+                "kind",
+                "of",
+                "sequence"
+              ]
+            },
+            "abortedInPause": {
+              "$ref": "#/definitions/GenerationName"
             }
           },
           "additionalProperties": false
+        },
+        "clusterSuspended": {
+          "type": "boolean",
+          "const": true
         },
         "resumedAt": {
           "anyOf": [
@@ -3778,6 +3965,9 @@ export const RECORD_SCHEMA: object = {
         },
         "unreportedCommit": {
           "$ref": "#/definitions/CommitId"
+        },
+        "unreportedChange": {
+          "$ref": "#/definitions/AcceptedChange"
         },
         "notified": {
           "type": "string"

@@ -7,7 +7,7 @@ import { generationsOf } from "../../api/record/queries.ts";
 import type { Asker } from "../../api/status.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
 import { printable, textsIn } from "../../base/text.ts";
-import { cleanAsker } from "../../render/status/requests.ts";
+import { cleanAsker } from "../../render/history/requests.ts";
 
 /** A pause is urgent, so it waits for no more than these to be read. The controller masks the text again. */
 const MOST_SECRETS = 100;

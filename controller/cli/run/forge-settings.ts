@@ -42,10 +42,11 @@ export function forgeOptions(): Option[] {
     setting("--forge-repo <url>", "the config repo's web address (default: from --repo)").argParser(webAddress),
     setting("--forge-api <url>", "the root of the forge's API (default: from that address)").argParser(webAddress),
     setting("--forge-token-file <file>", "a token for the API (default: the repo's git token)"),
-    setting(
-      "--plan-resources <when>",
-      "which requests the engine plans (default: safe)",
-    ).choices(["safe", "approved", "never"]),
+    setting("--plan-resources <when>", "which requests the engine plans (default: safe)").choices([
+      "safe",
+      "approved",
+      "never",
+    ]),
     setting("--plan-fail-on <findings>", "what else fails a request's checks, as for plan --fail-on").argParser(
       findingList,
     ),

@@ -119,6 +119,11 @@ export const SCHEMAS: Readonly<Record<Kind, Schema>> = {
             "pattern": "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$",
             "patternErrorMessage": "must be the old cluster's UID, which the WrongCluster message gives"
           },
+          "suspend": {
+            "description": "If true, every pool and stack of the cluster is suspended, as by its own `suspend`. `repool pause CLUSTER` needs no commit.",
+            "type": "boolean",
+            "default": false
+          },
           "kubernetesVersion": {
             "description": "The input `kubernetes_version` of each pool and stack whose template declares it and whose manifest does not set it. A change upgrades the control plane, and then the workers.",
             "type": "string",

@@ -128,7 +128,10 @@ export class Past {
     const settled =
       resolution.kind === "accepted" ? settledRecord(cluster, name, resolution.accepted) : emptyRecord(cluster, name);
     const mayBeHidden = desired.unread?.length && this.views[depth + 1];
-    if ((resolution.kind === "absent" && !mayBeHidden) || (settled.accepted?.spec.suspend === false && !suspendOf(cluster, desired)))
+    if (
+      (resolution.kind === "absent" && !mayBeHidden) ||
+      (settled.accepted?.spec.suspend === false && !suspendOf(cluster, desired))
+    )
       return { record: settled, unsure: false };
     if (!(this.views[depth + 1] ?? (await this.#stepBack(desired)))) return { record: settled, unsure: true };
     const earlier = await this.presume(cluster, name, depth + 1);

@@ -13,7 +13,7 @@ import { isDowngrade } from "../../api/record/versions.ts";
 import type { Asker, ClusterRequest } from "../../api/status.ts";
 import type { Instant } from "../../base/time.ts";
 import { named } from "../../base/words.ts";
-import { withFailuresReset } from "./intake.ts";
+import { retried } from "./intake.ts";
 
 // What a person on call can ask of a pool without git. Each only edits the record; the rules do the rest.
 
@@ -61,7 +61,7 @@ export function retry(record: AnyRecord, now: Instant): RequestResult {
   const failing = rejectionOf(record) !== null || generationsOf(record).some(isFailing);
   if (!failing && record.leaks.length === 0 && !record.strays) return refused("has nothing to retry");
   const summary = failing ? "retry requested" : "possible leak acknowledged";
-  return granted({ ...withFailuresReset(record, now), leaks: [], strays: undefined }, summary);
+  return granted(retried(record, now), summary);
 }
 
 /** It is granted in a paused cluster too, and then outlasts that pause. */

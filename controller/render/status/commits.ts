@@ -4,8 +4,8 @@ import type { PoolStatus, StatusChange } from "../../api/status.ts";
 import { oneLine, printable, shortened } from "../../base/text.ts";
 import type { Instant } from "../../base/time.ts";
 import { counted } from "../../base/words.ts";
+import { cleanAsker } from "../history/requests.ts";
 import { isPoolPath, poolPath, README_PATH, readPoolFile, renderFile, renderStatus } from "./files.ts";
-import { cleanAsker } from "./requests.ts";
 import { renderReadme } from "./table.ts";
 
 /** What one pool has to tell git. */

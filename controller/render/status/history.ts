@@ -3,8 +3,8 @@ import type { AnyRecord } from "../../api/record/record.ts";
 import type { Asker, PoolStatus, RolloutStatus } from "../../api/status.ts";
 import type { Instant } from "../../base/time.ts";
 import { acceptedChange, shortFingerprint } from "../history/changes.ts";
+import { withCleanPauses, withClusterRequestsTold, withRequestTold } from "../history/requests.ts";
 import { ENDINGS } from "./phase.ts";
-import { withCleanPauses, withClusterRequestsTold, withRequestTold } from "./requests.ts";
 import { type Occasion, report } from "./status.ts";
 
 /** Waves go through the same phases again and again. Past this many, each step replaces the one before. */

@@ -3,7 +3,7 @@ import { MOST_REASON_CHARS, unseenRequests } from "../../api/requests.ts";
 import type { Asker, ClusterRequest } from "../../api/status.ts";
 import { oneLine, shortened } from "../../base/text.ts";
 import type { Instant } from "../../base/time.ts";
-import { withStatusChange } from "./status.ts";
+import { withStatusChange } from "../status/status.ts";
 
 // How the requests of whoever is on call come into the status history.
 
