@@ -5,7 +5,7 @@ import { BUILT_IN_TEMPLATES } from "../../controller/cli/release.ts";
 import { scratchDirectory } from "../support/git.ts";
 import { testPrograms } from "../support/programs.ts";
 import { startRepool } from "../support/repool.ts";
-import { eventually, manifest, startWorld, type World } from "../support/world.ts";
+import { manifest, startWorld, type World } from "../support/world.ts";
 import { followInstances, runningInstances } from "./aws/instances.ts";
 import { AWS_ENV, type Moto, REGION, startMoto } from "./aws/moto.ts";
 import { type Members, startMembers } from "./upgrade/members.ts";
@@ -102,9 +102,12 @@ test("one line upgrades an EKS cluster in place, and then its pool", async () =>
   // With a version of its own, and told to go, the stack has only its template to stop it.
   const reckless = { ...stack, inputs: { ...stack.inputs, kubernetes_version: "1.33" }, deletionPolicy: "Delete" };
   await world.push({ ...version("1.34"), "eks.yaml": manifest("SharedStack", "eks", reckless) });
-  await world.until(STACK, { phase: "Failed" }, "can be given only that version or 1.35");
+  await world.until(STACK, { phase: "Failed" }, "Resource precondition failed");
+  // The run has credentials, so the template's own words stay out of git.
+  const { stdout } = await world.command(["logs", "sandbox/stack.eks"]).ended;
+  expect(stdout).toContain("can be given only that version or 1.35");
   await world.push({ "eks.yaml": null, "workers.yaml": null });
-  await eventually(async () => (await world.status(STACK)).message.includes("prevent_destroy"));
+  await world.until(STACK, { reason: "EngineFailed" }, "Instance cannot be destroyed");
   expect(await described()).toEqual({ ...made, version: "1.34" });
 });
 
