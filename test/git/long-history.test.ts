@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createRepo, GIT_ENV } from "../support/git.ts";
@@ -29,13 +29,13 @@ const filesIn = (directory) =>
 
 test("the cache stays bounded while a branch grows to 10,000 commits", async () => {
   const repo = createRepo(undefined, "--bare");
-  const { open, cacheDir } = testRepositories();
-  for (let commits = 0; commits < 10_000; commits += 250) {
-    append(repo, commits, 250);
-    expect(await poll(open(repo.path))).toEqual([commits + 250, commits + 250]);
+  const { open, cacheDir } = testRepositories({ limits: { maxCachePacks: 12 } });
+  for (let commits = 0; commits < 10_000; commits += 500) {
+    append(repo, commits, 500);
+    expect(await poll(open(repo.path))).toEqual([commits + 500, commits + 500]);
     const files = filesIn(cacheDir);
-    expect(files.filter((path) => path.endsWith(".pack")).length).toBeLessThanOrEqual(32);
-    expect(files.length).toBeLessThan(110);
+    expect(files.filter((path) => path.endsWith(".pack")).length).toBeLessThanOrEqual(13);
+    expect(files.length).toBeLessThan(40);
     expect(files.reduce((bytes, path) => bytes + statSync(path).size, 0)).toBeLessThan(4 * 2 ** 20);
   }
 });
@@ -48,7 +48,11 @@ test.each([
   const repo = createRepo(undefined, "--bare");
   const { open, cacheDir } = testRepositories();
   const spoil = () => {
-    for (const path of filesIn(cacheDir)) writeFileSync(path, damage(readFileSync(path)));
+    for (const path of filesIn(cacheDir)) {
+      // Git makes an index read-only.
+      chmodSync(path, 0o600);
+      writeFileSync(path, damage(readFileSync(path)));
+    }
   };
   append(repo, 0, 20);
   await poll(open(repo.path));

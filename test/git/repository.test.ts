@@ -164,29 +164,37 @@ describe("reading", () => {
     const commit = repo.commit({ "pools/web.yaml": "pool" });
     const oid = repo.git("rev-parse", `HEAD:${path}`);
     rmSync(join(repo.path, ".git/objects", oid.slice(0, 2), oid.slice(2)));
-    await expect(treeAt(testRepositories().open(repo.path), commit)).rejects.toMatchObject(unavailable(/cannot fetch/));
+    const repository = testRepositories().open(repo.path);
+    for (const use of ["isLarge", "read"]) {
+      const used = treeAt(repository, commit).then((tree) => tree.get("pools/web.yaml")[use]());
+      await expect(used).rejects.toMatchObject(unavailable(/cannot fetch/));
+    }
   });
 });
 
 describe("the cache", () => {
-  test("serves a known commit to a new process while the remote is away", async () => {
+  test("serves what was read to a new process while the remote is away", async () => {
     const repo = createRepo();
     const commit = repo.commit({ a: "1" });
     const { open, cacheDir } = testRepositories();
     const refs = await open(repo.path).listRefs();
-    await open(repo.path).readTree(commit, refs);
+    await text(await open(repo.path).readTree(commit, refs), "a");
     rmSync(repo.path, { recursive: true });
     expect(await text(await testRepositories({ cacheDir }).open(repo.path).readTree(commit, refs), "a")).toBe("1");
   });
 
-  test.each([".pack", ".idx", "shallow", "config"])("is rebuilt when its %s file is damaged", async (ending) => {
+  test.each([".pack", ".idx", "HEAD", "config"])("is rebuilt when its %s file is damaged", async (ending) => {
     const repo = createRepo();
     const first = repo.commit({ a: "1", "d/b": "kept" });
     const { open, cacheDir } = testRepositories();
-    await treeAt(open(repo.path), first);
+    await text(await treeAt(open(repo.path), first), "d/b");
     const victims = filesIn(cacheDir, ending);
-    expect(victims).toHaveLength(1);
-    for (const file of victims) writeFileSync(file, readFileSync(file).fill("damaged", 20));
+    expect(victims).not.toEqual([]);
+    for (const file of victims) {
+      const bytes = readFileSync(file);
+      rmSync(file);
+      writeFileSync(file, bytes.fill("damaged", ending === "HEAD" ? 0 : 20));
+    }
     const restarted = testRepositories({ cacheDir }).open(repo.path);
     expect(await text(await treeAt(restarted, first), "d/b")).toBe("kept");
     expect(await text(await treeAt(restarted, repo.commit({ a: "2" })), "d/b")).toBe("kept");
@@ -202,14 +210,14 @@ describe("the cache", () => {
 
   test("stays bounded, and right, under many readers at once", async () => {
     const repo = createRepo();
-    const contents = Array.from({ length: 40 }, () => randomBytes(8).toString("hex"));
+    const contents = Array.from({ length: 12 }, () => randomBytes(8).toString("hex"));
     const commits = contents.map((a) => repo.commit({ a }));
-    const { open, cacheDir } = testRepositories();
+    const { open, cacheDir } = testRepositories({ limits: { maxCachePacks: 5 } });
     const repository = open(repo.path);
     const refs = await repository.listRefs();
     const read = commits.map(async (commit) => text(await repository.readTree(commit, refs), "a"));
     expect(await Promise.all(read)).toEqual(contents);
-    expect(filesIn(cacheDir, ".pack").length).toBeLessThanOrEqual(32);
+    expect(filesIn(cacheDir, ".pack").length).toBeLessThanOrEqual(5);
   });
 
   test("drops repositories that are long unused, and nothing else", async () => {

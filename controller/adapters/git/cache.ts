@@ -15,17 +15,20 @@ export type Work<T> = (objects: Objects) => Promise<T>;
 export interface ObjectCache {
   /** Tries the work on the cached objects, then after a fetch, then after emptying the cache and fetching again. */
   use<T>(fetchObjects: FetchObjects, work: Work<T>): Promise<T | undefined>;
-  /** Empties the cache if it has too many files. `use` does this before each fetch. */
+  /** Empties the cache if it has grown too much. `use` does this before each fetch. */
   trim(): Promise<void>;
 }
 
-// isomorphic-git never repacks, and every read searches every pack.
-const MAX_PACKS = 32;
+/** `bytes` leaves out the two largest packs, so that a tip and its history stay however large they are. */
+export type CacheLimits = { packs: number; bytes: number };
+
+/** isomorphic-git never repacks, and every read searches every pack. */
+const FOR_ISOMORPHIC_GIT: CacheLimits = { packs: 32, bytes: Number.POSITIVE_INFINITY };
 const MAX_FILES = 2000;
 const KEEP_UNUSED_MS = 7 * 86_400_000;
-const CACHE_NAME = /^[\da-f]{32}(-status|-backup)?\.git$/;
+const CACHE_NAME = /^[\da-f]{32}(-partial|-status|-backup)?\.git$/;
 
-export function createCache(gitdir: string, url: string): ObjectCache {
+export function createCache(gitdir: string, url: string, limits = FOR_ISOMORPHIC_GIT): ObjectCache {
   const exclusively = pLimit(1);
   let objects: Objects = { fs, gitdir, cache: {} };
 
@@ -35,9 +38,15 @@ export function createCache(gitdir: string, url: string): ObjectCache {
   }
 
   async function trim(): Promise<void> {
-    const files = await readdir(join(gitdir, "objects"), { recursive: true }).catch(() => []);
+    const directory = join(gitdir, "objects");
+    const files: string[] = await readdir(directory, { recursive: true }).catch(() => []);
     const packs = files.filter((file) => file.endsWith(".pack"));
-    if (files.length > MAX_FILES || packs.length >= MAX_PACKS) await clear();
+    const found = await Promise.all(packs.map((pack) => stat(join(directory, pack)).catch(() => ({ size: 0 }))));
+    const sizes = found.map(({ size }) => size).sort((a, b) => b - a);
+    const bytes = sizes.slice(2).reduce((sum, size) => sum + size, 0);
+    // A process that is killed in a fetch leaves a pack with no index.
+    const hasRemains = packs.some((pack) => !files.includes(pack.replace(/pack$/, "idx")));
+    if (files.length > MAX_FILES || packs.length >= limits.packs || bytes > limits.bytes || hasRemains) await clear();
   }
 
   async function prepare(): Promise<void> {

@@ -28,7 +28,7 @@ export function createLooseCommits(remote: Remote, cache: ObjectCache, committer
   async function withCommit<T>(commit: CommitId, work: Work<T>, memory: object = {}): Promise<T> {
     const result = await cache.use(
       async (objects) => {
-        await remote.fetch({ ...objects, cache: {} }, [commit], "tip");
+        await remote.fetch({ ...objects, cache: {} }, commit);
         return true;
       },
       (objects) => work(packsOnly({ ...objects, cache: memory })),

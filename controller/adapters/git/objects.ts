@@ -14,7 +14,6 @@ export const SYMLINK_MODE = "120000";
 export const EXECUTABLE_MODE = "100755";
 
 const MAX_ENTRIES = 500_000;
-const PARENT = "parent ";
 
 /**
  * The fetched objects, for a run of reads during which nothing is written. Otherwise isomorphic-git lists the packs and
@@ -56,19 +55,6 @@ export async function commitOf(objects: Objects, commit: CommitId): Promise<Comm
 
 export async function rootTreeOf(objects: Objects, commit: CommitId): Promise<string> {
   return (await commitOf(objects, commit)).tree;
-}
-
-export async function parentsOf(objects: Objects, commit: CommitId): Promise<CommitId[]> {
-  const content = Buffer.from(await readAs("commit", objects, commit));
-  const parents: CommitId[] = [];
-  // Copied out one by one: a slice of a string would keep the whole commit's text in memory.
-  for (let at = content.indexOf("\n") + 1; content.toString("latin1", at, at + PARENT.length) === PARENT; ) {
-    const end = content.indexOf("\n", at);
-    if (end < 0) throw new Error(`the commit ${commit} is malformed`);
-    parents.push(content.toString("latin1", at + PARENT.length, end));
-    at = end + 1;
-  }
-  return parents;
 }
 
 export async function readDirectory(objects: Objects, oid: string): Promise<GitTreeEntry[]> {

@@ -5,19 +5,21 @@ import type { Redactor } from "../../api/ports/log.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
 import type { Objects } from "./objects.ts";
 import { advertisedLines, dataIn, FLUSH, packet, progressText, unframe, withCapability } from "./transport/framing.ts";
-import { quoteOutput, type Service, type Transport } from "./transport/transport.ts";
+import { type GitLimits, quoteOutput, type Service, type Transport } from "./transport/transport.ts";
+import { createDownload, type PackContent, type PackRequest } from "./transport/upload-pack.ts";
 
-/** `tip`: no history. `incremental`: history back to what is already here. `all`: the whole history. */
-export type Depth = "tip" | "incremental" | "all";
-
-/** isomorphic-git over a transport. What the remote does wrong is thrown as `GitUnavailable`. */
+/** Git's protocol over a transport. What the remote does wrong is thrown as `GitUnavailable`. */
 export interface Remote {
   readonly url: string;
   listRefs(also?: { pulls: boolean }): Promise<Refs>;
   /** The commits whose parents the remote lacks, as of the last listing. None unless it is a shallow clone. */
   boundary(): Promise<ReadonlySet<CommitId>>;
-  /** Success does not prove that the commits arrived: read them afterwards. */
-  fetch(objects: Objects, commits: readonly CommitId[], depth: Depth): Promise<void>;
+  /** Whether the server can filter a pack, and whether it takes the id of an object that no ref names. */
+  offers(): Promise<{ filters: boolean; anyObject: boolean }>;
+  /** Writes a pack to the file, and says what the server was asked to put in it, which may be more than `request`. */
+  download(request: PackRequest, file: string): Promise<PackContent>;
+  /** One commit with all its files, through memory. Success does not prove that it arrived: read it afterwards. */
+  fetch(objects: Objects, commit: CommitId): Promise<void>;
   /** Moves the branch only if it is at `from`. */
   push(objects: Objects, branch: string, from: CommitId | undefined, to: CommitId): Promise<void>;
   /** Any ref, by its full name. */
@@ -34,9 +36,9 @@ const PLACEHOLDER_URL = "http://repository.invalid";
 const NO_COMMIT = "0".repeat(40);
 const SHALLOW_LINE = /^shallow ([\da-f]{40})\n?$/;
 const PULL_HEAD = /^refs\/(?:pull|merge-requests)\/(\d+)\/head$/;
-const DEPTHS = { tip: 1, incremental: undefined, all: 2 ** 31 - 1 };
 
-export function createRemote(url: string, transport: Transport, redactor: Redactor): Remote {
+export function createRemote(url: string, transport: Transport, redactor: Redactor, limits: GitLimits): Remote {
+  const downloadPack = createDownload(transport, limits);
   let latest: Listing | undefined;
 
   function unavailable(verb: string, error: unknown): Failure {
@@ -67,9 +69,17 @@ export function createRemote(url: string, transport: Transport, redactor: Redact
     }
   }
 
-  async function fetch(objects: Objects, commits: readonly CommitId[], depth: Depth): Promise<void> {
+  async function download(request: PackRequest, file: string): Promise<PackContent> {
     const listing = latest ?? (await list());
-    const http = plugin("git-upload-pack", advertiseOnly(commits, listing), async (service, request) => {
+    const wants = request.wants.map(wantedAs(listing));
+    return downloadPack({ ...request, wants }, listing.capabilities, file).catch((error: unknown) => {
+      throw unavailable("fetch from", error);
+    });
+  }
+
+  async function fetch(objects: Objects, commit: CommitId): Promise<void> {
+    const listing = latest ?? (await list());
+    const http = plugin("git-upload-pack", advertiseOnly(commit, listing), async (service, request) => {
       try {
         // Azure DevOps refuses a client without multi_ack. isomorphic-git reads it, but asks only for the detailed kind.
         const multiAck = listing.capabilities.includes("multi_ack");
@@ -86,7 +96,7 @@ export function createRemote(url: string, transport: Transport, redactor: Redact
       http,
       url: PLACEHOLDER_URL,
       ref: "HEAD",
-      depth: shallow ? DEPTHS[depth] : undefined,
+      depth: shallow ? 1 : undefined,
     });
   }
 
@@ -147,6 +157,12 @@ export function createRemote(url: string, transport: Transport, redactor: Redact
       return also?.pulls ? { ...toRefs(refs), pulls: toPulls(refs) } : toRefs(refs);
     },
     boundary: async (): Promise<ReadonlySet<CommitId>> => (latest ?? (await list())).boundary,
+    async offers(): ReturnType<Remote["offers"]> {
+      const { capabilities } = latest ?? (await list());
+      const anyObject = capabilities.includes("allow-reachable-sha1-in-want");
+      return { filters: capabilities.includes("filter"), anyObject };
+    },
+    download,
     fetch,
     push,
   };
@@ -181,18 +197,21 @@ function toPulls(listed: readonly ServerRef[]): Map<number, CommitId> {
   );
 }
 
-/**
- * A listing that shows just the wanted commits, each as a branch named after it. So a fetch needs no second listing,
- * cannot be overtaken by a ref that moves, and works without a valid HEAD. The branches that it leaves in the cache
- * tell the next fetch what is already there.
- */
-function advertiseOnly(commits: readonly CommitId[], { refs, capabilities }: Listing): string[] {
-  // A strict server sends an annotated tag's commit only when asked for the tag.
+/** A strict server sends an annotated tag's commit only when asked for the tag. */
+function wantedAs({ refs }: Listing): (oid: string) => string {
   const tagOf = new Map(refs.map(({ oid, peeled }) => [peeled ?? oid, oid]));
-  const wanted = [...new Set(commits)].map((commit) => ({ commit, oid: tagOf.get(commit) ?? commit }));
-  const offered = capabilities.filter((capability) => !capability.startsWith("symref="));
-  const head = `${wanted[0]?.oid} HEAD\0${offered.join(" ")} symref=HEAD:refs/heads/${commits[0]}`;
-  return [head, ...wanted.map(({ commit, oid }) => `${oid} refs/heads/${commit}`)];
+  return (oid): string => tagOf.get(oid) ?? oid;
+}
+
+/**
+ * A listing that shows just the wanted commit, as a branch named after it. So a fetch needs no second listing, cannot
+ * be overtaken by a ref that moves, and works without a valid HEAD. The branches that it leaves in the cache tell the
+ * next fetch what is already there.
+ */
+function advertiseOnly(commit: CommitId, listing: Listing): string[] {
+  const oid = wantedAs(listing)(commit);
+  const offered = listing.capabilities.filter((capability) => !capability.startsWith("symref="));
+  return [`${oid} HEAD\0${offered.join(" ")} symref=HEAD:refs/heads/${commit}`, `${oid} refs/heads/${commit}`];
 }
 
 function plugin(service: Service, advertised: readonly string[], exchange: Transport["exchange"]): HttpClient {

@@ -4,8 +4,9 @@ import type { Redactor } from "../../api/ports/log.ts";
 import { obtain } from "../../base/collections.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Environment } from "../os/process.ts";
-import { createCache, type ObjectCache } from "./cache.ts";
+import { type CacheLimits, createCache, type ObjectCache } from "./cache.ts";
 import { createLooseCommits, type LooseCommits } from "./loose-commits.ts";
+import { createObjectStore } from "./partial/store.ts";
 import { createRemote, type Remote } from "./remote.ts";
 import { createRepository } from "./repository.ts";
 import { type Committer, createStatusBranch } from "./status-branch.ts";
@@ -62,12 +63,12 @@ export function createRepositories(options: RepositoriesOptions): GitRepositorie
 
   function connect(text: string): Remote {
     const address = parseAddress(text);
-    return createRemote(address.url, transportTo(address), redactor);
+    return createRemote(address.url, transportTo(address), redactor, limits);
   }
 
-  function cacheFor({ url }: Remote, suffix: "" | "-status" | "-backup"): ObjectCache {
+  function cacheFor({ url }: Remote, suffix: "-partial" | "-status" | "-backup", bounds?: CacheLimits): ObjectCache {
     const name = `${sha256(url).slice(0, 32)}${suffix}.git`;
-    return obtain(caches, name, () => createCache(resolve(cacheDir, name), url));
+    return obtain(caches, name, () => createCache(resolve(cacheDir, name), url, bounds));
   }
 
   return {
@@ -75,7 +76,8 @@ export function createRepositories(options: RepositoriesOptions): GitRepositorie
     open: (address: string): Repository =>
       obtain(repositories, JSON.stringify(parseAddress(address)), () => {
         const remote = connect(address);
-        return createRepository(remote, cacheFor(remote, ""));
+        const cache = cacheFor(remote, "-partial", { packs: limits.maxCachePacks, bytes: limits.maxCacheBytes });
+        return createRepository(remote, cache, (gitdir) => createObjectStore(gitdir, env, limits));
       }),
     urlOf: (address: string): string => parseAddress(address).url,
     statusBranch(address: string): StatusBranch {

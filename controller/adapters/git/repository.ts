@@ -1,133 +1,154 @@
-import type { TreeEntry as GitTreeEntry } from "isomorphic-git";
 import type { Tree, TreeEntry } from "../../api/config/files.ts";
 import type { CommitId } from "../../api/config/template.ts";
-import { STATUS_BRANCH } from "../../api/names.ts";
 import type { Commit, History, Refs, Repository } from "../../api/ports/git.ts";
 import { Failure } from "../../base/failure.ts";
-import type { FetchObjects, ObjectCache } from "./cache.ts";
-import { type Ancestry, toHistory, walkAncestry } from "./history.ts";
-import {
-  commitOf,
-  EXECUTABLE_MODE,
-  listCommit,
-  type Objects,
-  packsOnly,
-  readBlob,
-  SYMLINK_MODE,
-  typeOf,
-} from "./objects.ts";
-import type { Depth, Remote } from "./remote.ts";
+import type { ObjectCache } from "./cache.ts";
+import { parseCommit } from "./commit.ts";
+import { type Ancestry, isClosed, toHistory, walkAncestry } from "./history.ts";
+import type { Objects } from "./objects.ts";
+import { createBlobs, type UseStore } from "./partial/blobs.ts";
+import { createFetcher, isTip, tipsOf } from "./partial/fetcher.ts";
+import type { ObjectStore } from "./partial/store.ts";
+import { entriesUnder, readTrees, type TreeLeaf, type TreeNode } from "./partial/trees.ts";
+import type { Remote } from "./remote.ts";
+import type { PackRequest } from "./transport/upload-pack.ts";
 
 const COMMIT_ID = /^[\da-f]{40}$/;
 
-/** The heads of pull requests are left out, since a busy repository has thousands. */
-function tipsOf({ branches, tags }: Refs): CommitId[] {
-  return [...[...branches].flatMap(([name, tip]) => (name === STATUS_BRANCH ? [] : tip)), ...tags.values()];
+async function commitIn(store: ObjectStore, commit: CommitId): Promise<Commit> {
+  return parseCommit(commit, await store.read("commit", commit));
 }
 
-function isTip(commit: CommitId, refs: Refs): boolean {
-  return [...tipsOf(refs), ...(refs.pulls?.values() ?? [])].includes(commit);
+async function treesOf(store: ObjectStore, commit: CommitId): Promise<TreeNode> {
+  return readTrees(store, (await commitIn(store, commit)).tree);
 }
 
-export function createRepository(remote: Remote, cache: ObjectCache): Repository {
-  /** Where each branch was when it was last read. */
-  const followed = new Map<string, CommitId>();
+/** A partial clone: a history takes only commits, a tree only trees, and a file is fetched when it is needed. */
+export function createRepository(
+  remote: Remote,
+  cache: ObjectCache,
+  openStore: (gitdir: string) => ObjectStore,
+): Repository {
+  /** Where each branch was when it was last read, and that commit's tree. */
+  const followed = new Map<string, { commit: CommitId; tree: string }>();
+  /** The tree that was last read, which the next one probably has much of. */
+  let lastTree: string | undefined;
   /** Of the commit whose history was last read. It outlives the cache on disk. */
   let known: Ancestry = new Map();
-  const packs = new WeakMap<Objects, Objects>();
+  const stores = new WeakMap<Objects, ObjectStore>();
 
-  /** Nothing is written here but by a fetch, and the cache hands out new objects for each. */
-  function packsOf(objects: Objects): Objects {
-    const packed = packs.get(objects) ?? packsOnly(objects);
-    packs.set(objects, packed);
-    return packed;
+  /** The cache hands out new objects for each fetch, so no process outlives the files that it has open. */
+  function storeOf(objects: Objects): ObjectStore {
+    const store = stores.get(objects) ?? openStore(objects.gitdir);
+    stores.set(objects, store);
+    return store;
   }
 
-  /** A branch seen before is fetched as git does it: the new commits, and only the files that they change. */
-  async function depthFor(objects: Objects, commit: CommitId, refs: Refs): Promise<Depth> {
-    for (const [branch, before] of followed) {
-      if (refs.branches.get(branch) === commit && (await typeOf(objects, before)) === "commit") return "incremental";
-    }
-    return "tip";
+  function knownTip(): CommitId[] {
+    const [tip] = known.keys();
+    return tip === undefined ? [] : [tip];
   }
 
-  async function fetchCommit(objects: Objects, commit: CommitId, depth: Depth, refs?: Refs): Promise<void> {
-    try {
-      await remote.fetch(objects, [commit], depth);
-      if ((await typeOf(objects, commit)) === undefined) throw new Error(`the server did not send ${commit}`);
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      // Some servers, such as git over ssh, send only the current tips of their refs. They refuse any other commit with
-      // the same error that other servers use for a commit that does not exist.
-      const listAgain = (): Promise<Refs> => remote.listRefs({ pulls: true }).catch(() => Promise.reject(error));
-      const now = refs === undefined || isTip(commit, refs) ? await listAgain() : refs;
-      if (isTip(commit, now)) throw error;
-      if (tipsOf(now).length > 0) await remote.fetch(objects, tipsOf(now), "all");
+  const use: UseStore = (fetch, work) =>
+    cache.use(
+      (objects) => fetch(storeOf(objects)),
+      (objects) => work(storeOf(objects)),
+    );
+  const fetcher = createFetcher(remote, knownTip);
+  const blobsOf = createBlobs(remote.url, fetcher, use);
+
+  async function lastTreeIn(store: ObjectStore): Promise<string[]> {
+    return lastTree !== undefined && (await store.info(lastTree)) ? [lastTree] : [];
+  }
+
+  /** Cheapest first. All but the last count on objects that the cache may lack, such as the trees of a reverted commit. */
+  async function waysTo(store: ObjectStore, commit: CommitId, refs: Refs): Promise<Partial<PackRequest>[]> {
+    const [, before] = [...followed].find(([branch]) => refs.branches.get(branch) === commit) ?? [];
+    const follows = before && before.commit !== commit && (await store.info(before.tree));
+    const haveTrees = await lastTreeIn(store);
+    return [
+      // A branch seen before is fetched as git does it, which brings its new history too.
+      ...(follows ? [{ haveCommits: [before.commit] }] : []),
+      ...(haveTrees.length > 0 ? [{ depth: 1, haveTrees } as const] : []),
+      { depth: 1 },
+    ];
+  }
+
+  async function listTrees(commit: CommitId, refs: Refs): Promise<TreeNode | undefined> {
+    let root: TreeNode | undefined;
+    async function fetchTrees(store: ObjectStore): Promise<boolean> {
+      if (tipsOf(refs).length === 0 && !isTip(commit, refs)) return false;
+      // A server that sends only whole commits may no longer send this one when its files are needed.
+      const content = (await fetcher.isLazy()) ? "trees" : "smallFiles";
+      for (const way of await waysTo(store, commit, refs)) {
+        const received = await fetcher.fetchCommit(store, commit, { ...way, content }, refs);
+        const type = (await store.info(commit))?.type;
+        // A server that was asked for it, and sent nothing, took it for known: the branch may have been wound back.
+        if (type === undefined && received?.request.wants.includes(commit)) continue;
+        if (type !== "commit") return false;
+        root = await treesOf(store, commit).catch(() => undefined);
+        if (root) break;
+      }
+      return true;
     }
+    return use(fetchTrees, async (store) => root ?? treesOf(store, commit));
   }
 
   async function readTree(commit: CommitId, refs: Refs): Promise<Tree | undefined> {
-    if (!COMMIT_ID.test(commit)) return undefined;
-    const fetchObjects: FetchObjects = async (objects) => {
-      if ((await typeOf(objects, commit)) === undefined && (tipsOf(refs).length > 0 || isTip(commit, refs))) {
-        await fetchCommit(objects, commit, await depthFor(objects, commit, refs), refs);
-      }
-      return (await typeOf(objects, commit)) === "commit";
-    };
-    const tree = await cache.use(fetchObjects, async (objects) => {
-      const entries = new Map<string, TreeEntry>();
-      for (const leaf of await listCommit(objects, commit))
-        entries.set(leaf.path, await describe(objects, leaf, fetchObjects));
-      return entries;
-    });
+    const root = COMMIT_ID.test(commit) ? await listTrees(commit, refs) : undefined;
+    if (root === undefined) return undefined;
+    lastTree = root.oid;
     for (const branch of followed.keys()) if (!refs.branches.has(branch)) followed.delete(branch);
-    for (const [branch, tip] of refs.branches) if (tip === commit) followed.set(branch, commit);
-    return tree;
+    for (const [branch, tip] of refs.branches) if (tip === commit) followed.set(branch, { commit, tree: root.oid });
+
+    const blobs = blobsOf(commit, root);
+    const leaves = [...entriesUnder(root)].filter((entry) => entry.kind !== "tree");
+    const links = leaves.filter(({ kind }) => kind === "symlink");
+    const texts = await blobs.readSymlinks(links);
+    const targets = new Map(links.map((link, index) => [link, texts[index]]));
+    function describe(leaf: TreeLeaf): TreeEntry {
+      const { kind, path, oid } = leaf;
+      if (kind === "submodule") return { kind, path, commit: oid };
+      if (kind === "symlink") return { kind, path, target: targets.get(leaf) as string };
+      const executable = kind === "executable";
+      return {
+        kind: "file",
+        path,
+        executable,
+        id: oid,
+        isLarge: () => blobs.isLarge(leaf),
+        read: () => blobs.read(leaf),
+      };
+    }
+    return new Map(leaves.map((leaf) => [leaf.path, describe(leaf)]));
+  }
+
+  async function fetchHistory(store: ObjectStore, tip: CommitId, haveCommits: CommitId[], refs?: Refs): Promise<void> {
+    // A server that cannot filter need not send the tip's files a second time.
+    const haveTrees = (await remote.offers()).filters ? [] : await lastTreeIn(store);
+    await fetcher.fetchCommit(store, tip, { content: "commits", haveCommits, haveTrees }, refs);
   }
 
   async function readHistory(commit: CommitId, refs: Refs): Promise<History> {
     const boundary = await remote.boundary();
-    const fetchObjects: FetchObjects = async (objects) => {
-      await fetchCommit(objects, commit, "all", refs);
+    const fetchCommits = async (store: ObjectStore): Promise<boolean> => {
+      await fetchHistory(store, commit, isClosed(known, boundary) ? knownTip() : [], refs);
       return true;
     };
-    known = (await cache.use(fetchObjects, (objects) => walkAncestry(objects, commit, boundary, known))) ?? known;
+    known = (await use(fetchCommits, (store) => walkAncestry(store, commit, boundary, known))) ?? known;
     return toHistory(commit, known);
   }
 
   async function readCommit(commit: CommitId): Promise<Commit> {
     // The cache may have been cleared. One fetch of the tip brings back a whole history, even from a strict server.
-    const fetchObjects: FetchObjects = async (objects) => {
-      const [tip = commit] = known.has(commit) ? known.keys() : [];
-      await fetchCommit(objects, tip, "all");
-      return (await typeOf(objects, commit)) === "commit";
+    const fetchCommits = async (store: ObjectStore): Promise<boolean> => {
+      const [tip = commit] = known.has(commit) ? knownTip() : [];
+      await fetchHistory(store, tip, []);
+      return (await store.info(commit))?.type === "commit";
     };
-    const found = COMMIT_ID.test(commit)
-      ? await cache.use(fetchObjects, (objects) => commitOf(objects, commit))
-      : undefined;
+    const found = COMMIT_ID.test(commit) ? await use(fetchCommits, (store) => commitIn(store, commit)) : undefined;
     if (found === undefined) throw new Failure("GitUnavailable", `${remote.url} has no commit ${commit}`);
     return found;
-  }
-
-  async function describe(
-    objects: Objects,
-    { type, mode, path, oid }: GitTreeEntry,
-    fetchObjects: FetchObjects,
-  ): Promise<TreeEntry> {
-    if (type === "commit") return { kind: "submodule", path, commit: oid };
-    if (mode === SYMLINK_MODE)
-      return { kind: "symlink", path, target: new TextDecoder().decode(await readBlob(objects, oid)) };
-    return { kind: "file", path, executable: mode === EXECUTABLE_MODE, id: oid, read: reader(path, oid, fetchObjects) };
-  }
-
-  /** The cache may have been cleared since the tree was listed. */
-  function reader(path: string, oid: string, fetchObjects: FetchObjects): () => Promise<Uint8Array> {
-    return async (): Promise<Uint8Array> => {
-      const content = await cache.use(fetchObjects, (objects) => readBlob(packsOf(objects), oid));
-      if (content === undefined)
-        throw new Failure("GitUnavailable", `${remote.url} no longer has the commit of ${path}`);
-      return content;
-    };
   }
 
   return { url: remote.url, listRefs: remote.listRefs, readTree, readHistory, readCommit };

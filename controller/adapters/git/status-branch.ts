@@ -33,8 +33,7 @@ export function createStatusBranch(remote: Remote, cache: ObjectCache, committer
 
   function fetchObjects(commit: CommitId | undefined): FetchObjects {
     return async (objects: Objects): Promise<boolean> => {
-      if (commit !== undefined && (await typeOf(objects, commit)) === undefined)
-        await remote.fetch(objects, [commit], "tip");
+      if (commit !== undefined && (await typeOf(objects, commit)) === undefined) await remote.fetch(objects, commit);
       return true;
     };
   }

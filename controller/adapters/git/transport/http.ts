@@ -1,5 +1,6 @@
 import type { Response } from "undici";
 import { readBody } from "../../os/body.ts";
+import type { Sink } from "../../os/piped-process.ts";
 import type { Authorizer } from "./authorization.ts";
 import { explainNetworkError, type Network } from "./network.ts";
 import { type GitLimits, quoteOutput, type Service, type Transport } from "./transport.ts";
@@ -29,6 +30,7 @@ export function httpTransport(url: string, authorizer: Authorizer, network: Netw
     headers: Record<string, string>,
     signal: AbortSignal,
     body?: Buffer,
+    sink?: Sink,
   ): Promise<HttpReply> {
     // Loaded late: local repositories have no use for it.
     const { fetch } = await import("undici");
@@ -42,7 +44,11 @@ export function httpTransport(url: string, authorizer: Authorizer, network: Netw
       dispatcher: await network.dispatcher(),
     });
     if (response.status === 401) authorizer.refused(target);
-    return { response, body: await readBody(response, limits.maxAnswerBytes), authorized: authorization !== undefined };
+    const authorized = authorization !== undefined;
+    if (!sink || response.status !== 200)
+      return { response, body: await readBody(response, limits.maxAnswerBytes), authorized };
+    for await (const chunk of response.body ?? []) await sink(chunk);
+    return { response, body: Buffer.alloc(0), authorized };
   }
 
   async function advertise(service: Service, signal: AbortSignal): Promise<Buffer> {
@@ -60,9 +66,9 @@ export function httpTransport(url: string, authorizer: Authorizer, network: Netw
     throw new Error(`the server redirected more than ${MAX_REDIRECTS} times`);
   }
 
-  async function exchange(service: Service, request: Buffer, signal: AbortSignal): Promise<Buffer> {
+  async function exchange(service: Service, request: Buffer, signal: AbortSignal, sink?: Sink): Promise<Buffer> {
     const headers = { "content-type": `application/x-${service}-request`, accept: `application/x-${service}-result` };
-    return accepted(await send(new URL(`${base}/${service}`), headers, signal, request));
+    return accepted(await send(new URL(`${base}/${service}`), headers, signal, request, sink));
   }
 
   return {
@@ -70,6 +76,9 @@ export function httpTransport(url: string, authorizer: Authorizer, network: Netw
       within(limits.listTimeoutMs, (signal) => advertise(service, signal)),
     exchange: (service: Service, request: Buffer): Promise<Buffer> =>
       within(limits.transferTimeoutMs, (signal) => exchange(service, request, signal)),
+    async stream(request: Buffer, sink: Sink): Promise<void> {
+      await within(limits.transferTimeoutMs, (signal) => exchange("git-upload-pack", request, signal, sink));
+    },
   };
 }
 

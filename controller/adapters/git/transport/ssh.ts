@@ -1,5 +1,6 @@
 import { devNull } from "node:os";
-import { type Environment, runProcessForBytes } from "../../os/process.ts";
+import { pipeProcess, type Sink } from "../../os/piped-process.ts";
+import { type Command, type Environment, runProcessForBytes } from "../../os/process.ts";
 import type { SshAddress } from "./address.ts";
 import { afterAdvertisement, FLUSH } from "./framing.ts";
 import { type PrivateFiles, readKey, readSetting, withPrivateFiles } from "./private-files.ts";
@@ -67,22 +68,37 @@ export function sshTransport(
   );
   const destination = [...(port ? ["-p", port] : []), ...(user ? ["-l", user] : []), "--", host];
 
-  async function run(service: Service, input: Buffer | string, timeoutMs: number): Promise<Buffer> {
+  async function connect<Ended extends { code: number; stderr: string }>(
+    service: Service,
+    start: (command: Command) => Promise<Ended>,
+  ): Promise<Ended> {
     const checking = await hostChecking(settings);
     const login = key && (await identity(key, "key"));
     const args = [...checking.args, ...(login?.args ?? []), ...destination, `${service} ${quoteForShell(path)}`];
-    const { code, stdout, stderr } = await withPrivateFiles({ ...checking.files, ...login?.files }, (cwd) =>
-      runProcessForBytes({ program: "ssh", args, env, cwd, input, timeoutMs, maxOutputBytes: limits.maxAnswerBytes }),
+    const ended = await withPrivateFiles({ ...checking.files, ...login?.files }, (cwd) =>
+      start({ program: "ssh", args, env, cwd }),
     );
-    if (code === 0) return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length);
+    const { code, stderr } = ended;
+    if (code === 0) return ended;
     const reply = quoteOutput(stderr.replace(/^(fatal|remote|ssh): |={4,}/gm, "")) || `ssh exited with code ${code}`;
     throw new Error(code === SSH_ITSELF_FAILED ? explainSsh(stderr, reply, host, key) : explainServer(reply));
+  }
+
+  async function run(service: Service, input: Buffer | string, timeoutMs: number): Promise<Buffer> {
+    const { stdout } = await connect(service, (command) =>
+      runProcessForBytes({ ...command, input, timeoutMs, maxOutputBytes: limits.maxAnswerBytes }),
+    );
+    return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length);
   }
 
   return {
     advertise: (service: Service): Promise<Buffer> => run(service, FLUSH, limits.listTimeoutMs),
     exchange: async (service: Service, request: Buffer): Promise<Buffer> =>
       afterAdvertisement(await run(service, request, limits.transferTimeoutMs)),
+    async stream(input: Buffer, sink: Sink): Promise<void> {
+      const timeoutMs = limits.transferTimeoutMs;
+      await connect("git-upload-pack", (command) => pipeProcess({ ...command, input, timeoutMs }, sink));
+    },
   };
 }
 

@@ -1,0 +1,85 @@
+import { Failure } from "../../../base/failure.ts";
+import type { ObjectStore } from "./store.ts";
+
+/** An entry of a tree that is not itself a tree. */
+export type TreeLeaf = {
+  kind: "file" | "executable" | "symlink" | "submodule";
+  path: string;
+  oid: string;
+  parent: TreeNode;
+};
+
+/** A directory. `path` ends in a slash, and is empty for the root. */
+export type TreeNode = {
+  kind: "tree";
+  path: string;
+  oid: string;
+  parent: TreeNode | undefined;
+  entries: (TreeLeaf | TreeNode)[];
+};
+
+const MAX_ENTRIES = 500_000;
+const OID_BYTES = 20;
+/** A template's files are written to disk, so no name may lead out of its directory or into a `.git`. */
+const UNSAFE_NAME = /\/|^$|(^|\\)([. ]+|(\.git|git~\d)[. ]*(:.*)?)($|\\)/is;
+/** macOS takes a name with these for the same name without them. */
+const IGNORABLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
+
+/** A tree and all the trees under it. Any missing one throws. */
+export async function readTrees(store: ObjectStore, root: string): Promise<TreeNode> {
+  let count = 0;
+  async function fill(node: TreeNode): Promise<TreeNode> {
+    node.entries = parseTree(await store.read("tree", node.oid), node);
+    count += node.entries.length;
+    if (count > MAX_ENTRIES) throw new Failure("GitUnavailable", `a commit may hold at most ${MAX_ENTRIES} paths`);
+    await Promise.all(node.entries.flatMap((entry) => (entry.kind === "tree" ? fill(entry) : [])));
+    return node;
+  }
+  return fill({ kind: "tree", path: "", oid: root, parent: undefined, entries: [] });
+}
+
+/** Everything under a directory, in git's order. */
+export function* entriesUnder(node: TreeNode): Generator<TreeLeaf | TreeNode> {
+  const pending = node.entries.toReversed();
+  for (let entry = pending.pop(); entry !== undefined; entry = pending.pop()) {
+    yield entry;
+    if (entry.kind === "tree") for (const inner of entry.entries.toReversed()) pending.push(inner);
+  }
+}
+
+export function blobsUnder(node: TreeNode): TreeLeaf[] {
+  return [...entriesUnder(node)].filter((entry): entry is TreeLeaf => !["tree", "submodule"].includes(entry.kind));
+}
+
+/** Each entry is its mode in octal, a space, its name, a null byte and its object's id. */
+function parseTree(content: Buffer, parent: TreeNode): TreeNode["entries"] {
+  const entries: TreeNode["entries"] = [];
+  for (let at = 0; at < content.length; ) {
+    const [space, end] = [content.indexOf(0x20, at), content.indexOf(0, at)];
+    const kind = kindOf(Number.parseInt(content.toString("latin1", at, space), 8));
+    at = end + 1 + OID_BYTES;
+    if (space < 0 || end < space || at > content.length || kind === undefined)
+      throw new Failure("GitUnavailable", `the tree ${parent.oid} is malformed`);
+    const name = content.toString("utf8", space + 1, end);
+    const [path, oid] = [parent.path + name, content.toString("hex", end + 1, at)];
+    if (UNSAFE_NAME.test(name.replace(IGNORABLE, "")))
+      throw new Failure("GitUnavailable", `a commit has the unsafe path ${JSON.stringify(path.slice(0, 200))}`);
+    entries.push(kind === "tree" ? { kind, path: `${path}/`, oid, parent, entries: [] } : { kind, path, oid, parent });
+  }
+  return entries;
+}
+
+function kindOf(mode: number): (TreeLeaf | TreeNode)["kind"] | undefined {
+  switch (mode & 0o170000) {
+    case 0o040000:
+      return "tree";
+    case 0o100000:
+      return mode & 0o100 ? "executable" : "file";
+    case 0o120000:
+      return "symlink";
+    case 0o160000:
+      return "submodule";
+    default:
+      return undefined;
+  }
+}
