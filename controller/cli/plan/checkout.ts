@@ -1,12 +1,12 @@
-import { posix } from "node:path";
+import { type CatFile, createCatFile } from "../../adapters/git/cat-file.ts";
 import { parseCommit } from "../../adapters/git/commit.ts";
 import { EXECUTABLE_MODE, SYMLINK_MODE } from "../../adapters/git/objects.ts";
+import { GIT_LIMITS } from "../../adapters/git/transport/transport.ts";
 import { readDirectoryTree } from "../../adapters/os/directory.ts";
 import { type Environment, runProcessForBytes } from "../../adapters/os/process.ts";
-import type { Tree, TreeEntry } from "../../api/config/files.ts";
+import { LARGE_FILE_MIB, type Tree, type TreeEntry } from "../../api/config/files.ts";
 import type { CommitId } from "../../api/config/template.ts";
 import type { Commit, History, Refs, Repository } from "../../api/ports/git.ts";
-import { groupBy } from "../../base/collections.ts";
 import { Failure, messageOf } from "../../base/failure.ts";
 import { oneLine } from "../../base/text.ts";
 
@@ -23,12 +23,13 @@ export class Checkout implements Repository {
   /** The top of the work tree. */
   readonly url: string;
   readonly #environment: Environment;
-  readonly #blobs = new Map<string, Promise<Map<string, Uint8Array>>>();
+  readonly #catFile: CatFile;
 
   constructor(url: string, environment: Environment) {
     this.url = url;
     // Or `git status` would write the index.
     this.#environment = { ...environment, GIT_OPTIONAL_LOCKS: "0" };
+    this.#catFile = createCatFile({ program: "git", args: [], env: this.#environment, cwd: url }, GIT_LIMITS);
   }
 
   /** Throws `GitUnavailable` outside a work tree. */
@@ -105,13 +106,8 @@ export class Checkout implements Repository {
       oid,
       path,
     }));
-    const tree = new Map<string, TreeEntry>();
-    for (const alike of groupBy(leaves, ({ mode, path }) =>
-      [mode, posix.dirname(path), posix.extname(path)].join(),
-    ).values()) {
-      for (const leaf of alike) tree.set(leaf.path, await this.#describe(leaf, alike));
-    }
-    return tree;
+    const entries = await Promise.all(leaves.map((leaf) => this.#describe(leaf)));
+    return new Map(entries.map((entry) => [entry.path, entry]));
   }
 
   async readHistory(commit: CommitId): Promise<History> {
@@ -122,23 +118,22 @@ export class Checkout implements Repository {
     return parseCommit(commit, await this.#run(["cat-file", "commit", commit]));
   }
 
-  async #describe({ mode, oid, path }: Leaf, alike: readonly Leaf[]): Promise<TreeEntry> {
+  async #describe({ mode, oid, path }: Leaf): Promise<TreeEntry> {
     if (mode === SUBMODULE_MODE) return { kind: "submodule", path, commit: oid };
-    const read = (): Promise<Uint8Array> => this.#readBlob(oid, alike);
+    const read = async (): Promise<Uint8Array> => (await this.#found(oid, this.#catFile.contents(oid))).content;
     if (mode === SYMLINK_MODE) return { kind: "symlink", path, target: new TextDecoder().decode(await read()) };
-    return { kind: "file", path, executable: mode === EXECUTABLE_MODE, read };
+    // Not from `ls-tree --long`, which would have a partial clone fetch every file.
+    const isLarge = async (): Promise<boolean> =>
+      (await this.#found(oid, this.#catFile.info(oid))).size > LARGE_FILE_MIB * 2 ** 20;
+    return { kind: "file", path, executable: mode === EXECUTABLE_MODE, id: oid, isLarge, read };
   }
 
-  /** A directory's files of one kind are read together, so one process gets them all. */
-  async #readBlob(oid: string, alike: readonly Leaf[]): Promise<Uint8Array> {
-    if (!this.#blobs.has(oid)) {
-      const wanted = alike.map((leaf) => leaf.oid).filter((each) => !this.#blobs.has(each));
-      const batch = this.#run(["cat-file", "--batch"], `${wanted.join("\n")}\n`).then(splitBatch);
-      for (const each of wanted) this.#blobs.set(each, batch);
-    }
-    const content = (await this.#blobs.get(oid))?.get(oid);
-    if (!content) throw new Failure("GitUnavailable", `${this.url} lacks the object ${oid}`);
-    return content;
+  async #found<T>(oid: string, answer: Promise<T | undefined>): Promise<T> {
+    const found = await answer.catch((error: unknown) => {
+      throw new Failure("GitUnavailable", `${this.url}: ${messageOf(error)}`);
+    });
+    if (!found) throw new Failure("GitUnavailable", `${this.url} lacks the object ${oid}`);
+    return found;
   }
 
   /** Undefined if git says no. */
@@ -153,25 +148,12 @@ export class Checkout implements Repository {
     return (await this.#run(args)).toString();
   }
 
-  async #run(args: string[], input?: string): Promise<Buffer> {
-    const command = { program: "git", args, env: this.#environment, cwd: this.url, input, timeoutMs: TIMEOUT_MS };
+  async #run(args: string[]): Promise<Buffer> {
+    const command = { program: "git", args, env: this.#environment, cwd: this.url, timeoutMs: TIMEOUT_MS };
     const { code, stdout, stderr } = await runProcessForBytes(command).catch((error) => {
       throw new Failure("GitUnavailable", messageOf(error));
     });
     if (code !== 0) throw new Failure("GitUnavailable", `${this.url}: ${oneLine(stderr.replaceAll("fatal: ", ""))}`);
     return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length);
   }
-}
-
-/** Each object is `OID TYPE SIZE`, a line break, its content and another; or the one line `OID missing`. */
-function splitBatch(output: Buffer): Map<string, Uint8Array> {
-  const blobs = new Map<string, Uint8Array>();
-  for (let at = 0, end = output.indexOf("\n"); end >= 0; end = output.indexOf("\n", at)) {
-    const [oid = "", , size] = output.toString("latin1", at, end).split(" ");
-    at = end + 1;
-    if (size === undefined) continue;
-    blobs.set(oid, output.subarray(at, at + Number(size)));
-    at += Number(size) + 1;
-  }
-  return blobs;
 }
