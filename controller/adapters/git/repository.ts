@@ -7,7 +7,7 @@ import { parseCommit } from "./commit.ts";
 import { type Ancestry, isClosed, toHistory, walkAncestry } from "./history.ts";
 import type { Objects } from "./objects.ts";
 import { createBlobs, type UseStore } from "./partial/blobs.ts";
-import { createFetcher, isTip, tipsOf } from "./partial/fetcher.ts";
+import { createPackFetcher, isTip, tipsOf } from "./partial/fetcher.ts";
 import type { ObjectStore } from "./partial/store.ts";
 import { entriesUnder, readTrees, type TreeLeaf, type TreeNode } from "./partial/trees.ts";
 import type { Remote } from "./remote.ts";
@@ -54,7 +54,7 @@ export function createRepository(
       (objects) => fetch(storeOf(objects)),
       (objects) => work(storeOf(objects)),
     );
-  const fetcher = createFetcher(remote, knownTip);
+  const fetcher = createPackFetcher(remote, knownTip);
   const blobsOf = createBlobs(remote.url, fetcher, use);
 
   async function lastTreeIn(store: ObjectStore): Promise<string[]> {

@@ -120,19 +120,19 @@ export class Checkout implements Repository {
 
   async #describe({ mode, oid, path }: Leaf): Promise<TreeEntry> {
     if (mode === SUBMODULE_MODE) return { kind: "submodule", path, commit: oid };
-    const read = async (): Promise<Uint8Array> => (await this.#found(oid, this.#catFile.contents(oid))).content;
+    const read = async (): Promise<Uint8Array> => (await this.#found(path, this.#catFile.contents(oid))).content;
     if (mode === SYMLINK_MODE) return { kind: "symlink", path, target: new TextDecoder().decode(await read()) };
     // Not from `ls-tree --long`, which would have a partial clone fetch every file.
     const isLarge = async (): Promise<boolean> =>
-      (await this.#found(oid, this.#catFile.info(oid))).size > LARGE_FILE_MIB * 2 ** 20;
+      (await this.#found(path, this.#catFile.info(oid))).size > LARGE_FILE_MIB * 2 ** 20;
     return { kind: "file", path, executable: mode === EXECUTABLE_MODE, id: oid, isLarge, read };
   }
 
-  async #found<T>(oid: string, answer: Promise<T | undefined>): Promise<T> {
+  async #found<T>(path: string, answer: Promise<T | undefined>): Promise<T> {
     const found = await answer.catch((error: unknown) => {
-      throw new Failure("GitUnavailable", `${this.url}: ${messageOf(error)}`);
+      throw new Failure("GitUnavailable", `cannot read ${path} in ${this.url}: ${messageOf(error)}`);
     });
-    if (!found) throw new Failure("GitUnavailable", `${this.url} lacks the object ${oid}`);
+    if (!found) throw new Failure("GitUnavailable", `${this.url} lacks the object of ${path}`);
     return found;
   }
 

@@ -1,7 +1,7 @@
 import { LARGE_FILE_MIB } from "../../../api/config/files.ts";
 import type { CommitId } from "../../../api/config/template.ts";
 import { Failure } from "../../../base/failure.ts";
-import type { Fetcher, ReceivedPack } from "./fetcher.ts";
+import type { PackFetcher, ReceivedPack } from "./fetcher.ts";
 import { chooseDirectories, chooseSkipped } from "./read-ahead.ts";
 import type { ObjectStore } from "./store.ts";
 import { blobsUnder, entriesUnder, readTrees, type TreeLeaf, type TreeNode } from "./trees.ts";
@@ -20,10 +20,16 @@ export interface Blobs {
   readSymlinks(links: readonly TreeLeaf[]): Promise<string[]>;
 }
 
+type Call = { blob: TreeLeaf; failure?: unknown };
+
 const MOST_REMEMBERED = 100_000;
 
 /** What it learns of one commit's files also serves the repository's other commits. */
-export function createBlobs(url: string, fetcher: Fetcher, use: UseStore): (commit: CommitId, root: TreeNode) => Blobs {
+export function createBlobs(
+  url: string,
+  fetcher: PackFetcher,
+  use: UseStore,
+): (commit: CommitId, root: TreeNode) => Blobs {
   /** Kept off the disk, where a file that was lost would look like one that was left out. */
   const large = new Set<string>();
   /** By path, the tree whose small files were last fetched. */
@@ -71,7 +77,7 @@ export function createBlobs(url: string, fetcher: Fetcher, use: UseStore): (comm
 
   return (commit, root): Blobs => {
     /** Calls wait their turn at the cache, so the first one that fetches can do so for all. */
-    const waiting = new Set<{ blob: TreeLeaf }>();
+    const waiting = new Set<Call>();
     let fetched: TreeNode[] = [];
 
     async function fetchDirectories(store: ObjectStore, directories: TreeNode[], missing: TreeLeaf[]): Promise<void> {
@@ -116,11 +122,27 @@ export function createBlobs(url: string, fetcher: Fetcher, use: UseStore): (comm
       need: "size" | "content",
       work: (store: ObjectStore) => Promise<T>,
     ): Promise<T> {
-      const call = { blob };
+      const call: Call = { blob };
+      let isFetching = false;
+      const fetch = async (store: ObjectStore): Promise<boolean> => {
+        isFetching = true;
+        return call.failure === undefined && fetchBlob(store, blob, need);
+      };
       waiting.add(call);
-      const result = await use((store) => fetchBlob(store, blob, need), work).finally(() => waiting.delete(call));
-      if (result === undefined) throw new Failure("GitUnavailable", `${url} no longer has the commit of ${blob.path}`);
-      return result;
+      try {
+        const result = await use(fetch, (store) => {
+          isFetching = false;
+          return call.failure === undefined ? work(store) : Promise.reject(call.failure);
+        });
+        if (result !== undefined) return result;
+        throw call.failure ?? new Failure("GitUnavailable", `${url} no longer has the commit of ${blob.path}`);
+      } catch (error) {
+        // The fetch was theirs too. Each would try again in turn, and a server that stalls would hold the cache for hours.
+        if (isFetching && call.failure === undefined) for (const other of waiting) other.failure = error;
+        throw error;
+      } finally {
+        waiting.delete(call);
+      }
     }
 
     const isLarge = (blob: TreeLeaf): Promise<boolean> =>

@@ -11,7 +11,7 @@ import type { ObjectStore, PackIndex } from "./store.ts";
 export type ReceivedPack = { request: PackRequest; holds: PackIndex };
 
 /** Brings packs into a store. What the remote does wrong is thrown as `GitUnavailable`. */
-export interface Fetcher {
+export interface PackFetcher {
   /** Whether the server can send trees alone, and later any file. */
   isLazy(): Promise<boolean>;
   /** Asks for exactly this. */
@@ -35,7 +35,7 @@ export function isTip(commit: CommitId, refs: Refs): boolean {
 }
 
 /** `walked` names commits whose whole history may be in the store. */
-export function createFetcher(remote: Remote, walked: () => readonly CommitId[]): Fetcher {
+export function createPackFetcher(remote: Remote, walked: () => readonly CommitId[]): PackFetcher {
   /** The tips as of the last search through every branch and tag. */
   let searched: readonly CommitId[] = [];
 

@@ -11,11 +11,19 @@ import { createInflate } from "node:zlib";
 type PackEntry = { start: number; link: number; data: number; end: number; base?: number };
 
 const PACK_HEADER_BYTES = 12;
+const COUNT_AT = 8;
 const [OFS_DELTA, REF_DELTA] = [6, 7];
 const OID_BYTES = 20;
 /** A type and size, and then an offset or an id. A delta's two sizes fit in as much. */
 const LONGEST_HEADER = 40;
 const MORE = 0x80;
+
+export async function countObjects(file: string): Promise<number> {
+  const pack = await open(file);
+  const header = await bytesAt(pack, 0, PACK_HEADER_BYTES).finally(() => pack.close());
+  if (header.length < PACK_HEADER_BYTES) throw new Error("the pack was cut short");
+  return header.readUInt32BE(COUNT_AT);
+}
 
 /**
  * Copies a pack without the deltas from or to an object of more than `maxBytes`, and those that build on them. Returns
@@ -27,14 +35,14 @@ export async function copyWithoutLargeDeltas(from: string, to: string, maxBytes:
     const header = await bytesAt(pack, 0, PACK_HEADER_BYTES);
     const kept = new Map<number, PackEntry>();
     let smallest = Number.POSITIVE_INFINITY;
-    for (let left = header.readUInt32BE(8), start = PACK_HEADER_BYTES; left > 0; left--) {
+    for (let left = header.readUInt32BE(COUNT_AT), start = PACK_HEADER_BYTES; left > 0; left--) {
       const { sizes, ...entry } = await entryAt(pack, from, start);
       const lacksBase = entry.base !== undefined && !kept.has(entry.base);
       if (sizes && (lacksBase || Math.max(...sizes) > maxBytes)) smallest = Math.min(smallest, sizes[1]);
       else kept.set(start, entry);
       start = entry.end;
     }
-    header.writeUInt32BE(kept.size, 8);
+    header.writeUInt32BE(kept.size, COUNT_AT);
     await pipeline(withChecksum(packOfEntries(pack, header, kept.values())), createWriteStream(to, { mode: 0o600 }));
     return smallest;
   } finally {

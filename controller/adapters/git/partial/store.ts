@@ -9,7 +9,7 @@ import { createCatFile, type ObjectInfo } from "../cat-file.ts";
 import { type GitObject, gitObject } from "../packs.ts";
 import { LITTLE_MEMORY } from "../transport/local.ts";
 import { type GitLimits, quoteOutput } from "../transport/transport.ts";
-import { copyWithoutLargeDeltas } from "./large-deltas.ts";
+import { copyWithoutLargeDeltas, countObjects } from "./large-deltas.ts";
 
 /** Whether one pack holds an object. */
 export type PackIndex = (oid: string) => boolean;
@@ -32,6 +32,7 @@ export interface ObjectStore {
   addPack<T>(write: (file: string) => Promise<T>): Promise<AddedPack<T>>;
 }
 
+const TABLE_BYTES_PER_OBJECT = 96;
 const OID_BYTES = 20;
 /** In version 2 of an index, the sorted ids follow a header and 256 running counts. */
 const FIRST_OID_AT = 8 + 256 * 4;
@@ -74,12 +75,16 @@ export function createObjectStore(gitdir: string, { PATH }: Environment, limits:
   async function addPack<T>(write: (file: string) => Promise<T>): Promise<AddedPack<T>> {
     const name = join(gitdir, "objects", "pack", `pack-${randomUUID()}`);
     const [pack, copy] = [`${name}.pack`, `${name}-copy.pack`];
-    const indexPack = git("index-pack", "--index-version=2", pack);
     try {
       const written = await write(pack);
       let smallestLost = Number.POSITIVE_INFINITY;
-      // Git gives up rather than ask for more than this at once. It adds a byte to an object's size.
-      let indexed = await runProcess({ ...indexPack, env: { ...env, GIT_ALLOC_LIMIT: `${maxObjectBytes + 1}` } });
+      // Git gives up rather than ask for more than this at once. It adds a byte to an object, and keeps a table of all.
+      const most = Math.max(maxObjectBytes + 1, TABLE_BYTES_PER_OBJECT * (await countObjects(pack)));
+      const indexPack = {
+        ...git("index-pack", "--index-version=2", pack),
+        env: { ...env, GIT_ALLOC_LIMIT: `${most}` },
+      };
+      let indexed = await runProcess(indexPack);
       if (indexed.code !== 0 && /attempting to allocate/.test(indexed.stderr)) {
         smallestLost = await copyWithoutLargeDeltas(pack, copy, maxObjectBytes);
         await rename(copy, pack);

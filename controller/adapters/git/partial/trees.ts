@@ -19,6 +19,8 @@ export type TreeNode = {
 };
 
 const MAX_ENTRIES = 500_000;
+/** Enough to keep git busy, and few enough that a refusal ends the work. */
+const TREES_AT_ONCE = 64;
 const OID_BYTES = 20;
 /** A template's files are written to disk, so no name may lead out of its directory or into a `.git`. */
 const UNSAFE_NAME = /\/|^$|(^|\\)([. ]+|(\.git|git~\d)[. ]*(:.*)?)($|\\)/is;
@@ -27,15 +29,18 @@ const IGNORABLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
 
 /** A tree and all the trees under it. Any missing one throws. */
 export async function readTrees(store: ObjectStore, root: string): Promise<TreeNode> {
+  const top: TreeNode = { kind: "tree", path: "", oid: root, parent: undefined, entries: [] };
+  const pending = [top];
   let count = 0;
-  async function fill(node: TreeNode): Promise<TreeNode> {
-    node.entries = parseTree(await store.read("tree", node.oid), node);
-    count += node.entries.length;
-    if (count > MAX_ENTRIES) throw new Failure("GitUnavailable", `a commit may hold at most ${MAX_ENTRIES} paths`);
-    await Promise.all(node.entries.flatMap((entry) => (entry.kind === "tree" ? fill(entry) : [])));
-    return node;
+  async function fill(node: TreeNode): Promise<void> {
+    for (const entry of parseTree(await store.read("tree", node.oid), node)) {
+      if (++count > MAX_ENTRIES) throw new Failure("GitUnavailable", `a commit may hold at most ${MAX_ENTRIES} paths`);
+      node.entries.push(entry);
+      if (entry.kind === "tree") pending.push(entry);
+    }
   }
-  return fill({ kind: "tree", path: "", oid: root, parent: undefined, entries: [] });
+  while (pending.length > 0) await Promise.all(pending.splice(-TREES_AT_ONCE).map(fill));
+  return top;
 }
 
 /** Everything under a directory, in git's order. */
@@ -52,8 +57,7 @@ export function blobsUnder(node: TreeNode): TreeLeaf[] {
 }
 
 /** Each entry is its mode in octal, a space, its name, a null byte and its object's id. */
-function parseTree(content: Buffer, parent: TreeNode): TreeNode["entries"] {
-  const entries: TreeNode["entries"] = [];
+function* parseTree(content: Buffer, parent: TreeNode): Generator<TreeLeaf | TreeNode> {
   for (let at = 0; at < content.length; ) {
     const [space, end] = [content.indexOf(0x20, at), content.indexOf(0, at)];
     const kind = kindOf(Number.parseInt(content.toString("latin1", at, space), 8));
@@ -64,9 +68,8 @@ function parseTree(content: Buffer, parent: TreeNode): TreeNode["entries"] {
     const [path, oid] = [parent.path + name, content.toString("hex", end + 1, at)];
     if (UNSAFE_NAME.test(name.replace(IGNORABLE, "")))
       throw new Failure("GitUnavailable", `a commit has the unsafe path ${JSON.stringify(path.slice(0, 200))}`);
-    entries.push(kind === "tree" ? { kind, path: `${path}/`, oid, parent, entries: [] } : { kind, path, oid, parent });
+    yield kind === "tree" ? { kind, path: `${path}/`, oid, parent, entries: [] } : { kind, path, oid, parent };
   }
-  return entries;
 }
 
 function kindOf(mode: number): (TreeLeaf | TreeNode)["kind"] | undefined {
