@@ -3,6 +3,7 @@ import type { Benchmark } from "./benchmark.ts";
 import { controlPlane } from "./control-plane/control-plane.ts";
 import { drain } from "./drain.ts";
 import { jobs } from "./jobs/jobs.ts";
+import { large } from "./large/large.ts";
 import { pools } from "./pools/pools.ts";
 import { rollout } from "./rollout/rollout.ts";
 import { validate } from "./validate.ts";
@@ -14,12 +15,13 @@ const BENCHMARKS: Record<string, Benchmark> = {
   pools,
   drain,
   webhook,
+  large,
   jobs,
   "control-plane": controlPlane,
 };
 
-/** These need root, and run only when they are named. */
-const NAMED_ONLY = ["jobs", "control-plane"];
+/** These need root or gigabytes of disk, and run only when they are named. */
+const NAMED_ONLY = ["large", "jobs", "control-plane"];
 
 const usual = Object.keys(BENCHMARKS).filter((name) => !NAMED_ONLY.includes(name));
 const names = process.argv.length > 2 ? process.argv.slice(2) : usual;
