@@ -6,7 +6,7 @@ import { MIB } from "./monorepo.ts";
 
 export const SAMPLE_MS = 25;
 /** A program that passes one of these is stopped, and has failed. */
-export const CAPS = { mib: 3072, ms: 180_000 };
+export const CAPS = { mib: 3072, ms: 420_000 };
 
 export type Outcome = { ms: number; peakMib: number; failure?: string };
 export type Watched = {

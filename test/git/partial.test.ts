@@ -208,7 +208,7 @@ test("the cache is emptied when it has grown, or holds what a killed fetch left"
     expect(bytesIn(cacheDir)).toBeLessThan(450_000);
   }
   const remains = packsIn(cacheDir)[0].replace(/pack$/, "killed.pack");
-  writeFileSync(remains, "PACK");
+  writeFileSync(remains, Buffer.alloc(200_000));
   repo.commit({});
   await tipOf(repository);
   expect(packsIn(cacheDir)).not.toContain(remains);

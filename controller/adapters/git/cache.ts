@@ -13,6 +13,7 @@ export type Work<T> = (objects: Objects) => Promise<T>;
 
 /** One repository's objects on disk. They may be deleted or damaged at any time. Calls run one at a time. */
 export interface ObjectCache {
+  readonly gitdir: string;
   /** Tries the work on the cached objects, then after a fetch, then after emptying the cache and fetching again. */
   use<T>(fetchObjects: FetchObjects, work: Work<T>): Promise<T | undefined>;
   /** Empties the cache if it has grown too much. `use` does this before each fetch. */
@@ -41,12 +42,14 @@ export function createCache(gitdir: string, url: string, limits = FOR_ISOMORPHIC
     const directory = join(gitdir, "objects");
     const files: string[] = await readdir(directory, { recursive: true }).catch(() => []);
     const packs = files.filter((file) => file.endsWith(".pack"));
-    const found = await Promise.all(packs.map((pack) => stat(join(directory, pack)).catch(() => ({ size: 0 }))));
-    const sizes = found.map(({ size }) => size).sort((a, b) => b - a);
-    const bytes = sizes.slice(2).reduce((sum, size) => sum + size, 0);
-    // A process that is killed in a fetch leaves a pack with no index.
-    const hasRemains = packs.some((pack) => !files.includes(pack.replace(/pack$/, "idx")));
-    if (files.length > MAX_FILES || packs.length >= limits.packs || bytes > limits.bytes || hasRemains) await clear();
+    // A process that is killed in a fetch leaves a pack with no index, which is of no use however large it is.
+    const isIndexed = (pack: string): boolean => files.includes(pack.replace(/pack$/, "idx"));
+    const sizesOf = (some: string[]): Promise<number[]> =>
+      Promise.all(some.map(async (pack) => (await stat(join(directory, pack)).catch(() => ({ size: 0 }))).size));
+    const indexed = (await sizesOf(packs.filter(isIndexed))).sort((a, b) => b - a);
+    const remains = await sizesOf(packs.filter((pack) => !isIndexed(pack)));
+    const bytes = [...indexed.slice(2), ...remains].reduce((sum, size) => sum + size, 0);
+    if (files.length > MAX_FILES || packs.length >= limits.packs || bytes > limits.bytes) await clear();
   }
 
   async function prepare(): Promise<void> {
@@ -84,6 +87,7 @@ export function createCache(gitdir: string, url: string, limits = FOR_ISOMORPHIC
   }
 
   return {
+    gitdir,
     use: <T>(fetchObjects: FetchObjects, work: Work<T>): Promise<T | undefined> =>
       exclusively(() => use(fetchObjects, work)),
     trim: (): Promise<void> => exclusively(trim),

@@ -14,11 +14,10 @@ export interface CatFile {
 
 type Answer = Awaited<ReturnType<CatFile["contents"]>>;
 type Waiter = { oid: string; resolve(answer: Answer): void; reject(error: unknown): void };
-type Limits = Pick<GitLimits, "transferTimeoutMs" | "maxObjectBytes">;
+/** A command cannot exit until `idleMs` after its last question. */
+type Limits = Pick<GitLimits, "transferTimeoutMs" | "maxObjectBytes"> & { idleMs: number };
 type Mode = "--batch" | "--batch-check";
 
-/** Long enough to bridge the reads of one caller, and too short to delay a command's exit. */
-const IDLE_MS = 50;
 const HEADER = /^([\da-f]+) (?:missing|(\w+) (\d+))$/;
 const NEWLINE = 10;
 
@@ -107,7 +106,7 @@ class Session {
   #setTimer(): void {
     clearTimeout(this.#timer);
     if (!this.open) return;
-    const { transferTimeoutMs } = this.#limits;
+    const { transferTimeoutMs, idleMs } = this.#limits;
     const idle = (): void => {
       this.open = false;
       this.#input.end();
@@ -116,7 +115,7 @@ class Session {
       this.#fail(new Error(`git did not answer within ${transferTimeoutMs / 1000}s`));
       this.#stop.abort();
     };
-    this.#timer = this.#waiters.length === 0 ? setTimeout(idle, IDLE_MS) : setTimeout(silent, transferTimeoutMs);
+    this.#timer = this.#waiters.length === 0 ? setTimeout(idle, idleMs) : setTimeout(silent, transferTimeoutMs);
   }
 
   #fail(error: unknown): void {

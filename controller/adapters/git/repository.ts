@@ -5,7 +5,6 @@ import { Failure } from "../../base/failure.ts";
 import type { ObjectCache } from "./cache.ts";
 import { parseCommit } from "./commit.ts";
 import { type Ancestry, isClosed, toHistory, walkAncestry } from "./history.ts";
-import type { Objects } from "./objects.ts";
 import { createBlobs, type UseStore } from "./partial/blobs.ts";
 import { createPackFetcher, isTip, tipsOf } from "./partial/fetcher.ts";
 import type { ObjectStore } from "./partial/store.ts";
@@ -35,25 +34,22 @@ export function createRepository(
   let lastTree: string | undefined;
   /** Of the commit whose history was last read. It outlives the cache on disk. */
   let known: Ancestry = new Map();
-  const stores = new WeakMap<Objects, ObjectStore>();
-
-  /** The cache hands out new objects for each fetch, so no process outlives the files that it has open. */
-  function storeOf(objects: Objects): ObjectStore {
-    const store = stores.get(objects) ?? openStore(objects.gitdir);
-    stores.set(objects, store);
-    return store;
-  }
+  let current = openStore(cache.gitdir);
 
   function knownTip(): CommitId[] {
     const [tip] = known.keys();
     return tip === undefined ? [] : [tip];
   }
 
-  const use: UseStore = (fetch, work) =>
-    cache.use(
-      (objects) => fetch(storeOf(objects)),
-      (objects) => work(storeOf(objects)),
-    );
+  const use: UseStore = (fetch, work) => {
+    let fetches = 0;
+    const fetchAgain = (): Promise<boolean> => {
+      // A second fetch is into an emptied cache, and a running git would still have the damaged packs open.
+      if (++fetches > 1) current = openStore(cache.gitdir);
+      return fetch(current);
+    };
+    return cache.use(fetchAgain, () => work(current));
+  };
   const fetcher = createPackFetcher(remote, knownTip);
   const blobsOf = createBlobs(remote.url, fetcher, use);
 

@@ -13,6 +13,7 @@ import { oneLine } from "../../base/text.ts";
 type Leaf = { mode: string; oid: string; path: string };
 
 const TIMEOUT_MS = 300_000;
+const IDLE_MS = 50;
 const SUBMODULE_MODE = "160000";
 
 /**
@@ -29,7 +30,10 @@ export class Checkout implements Repository {
     this.url = url;
     // Or `git status` would write the index.
     this.#environment = { ...environment, GIT_OPTIONAL_LOCKS: "0" };
-    this.#catFile = createCatFile({ program: "git", args: [], env: this.#environment, cwd: url }, GIT_LIMITS);
+    this.#catFile = createCatFile(
+      { program: "git", args: [], env: this.#environment, cwd: url },
+      { ...GIT_LIMITS, idleMs: IDLE_MS },
+    );
   }
 
   /** Throws `GitUnavailable` outside a work tree. */

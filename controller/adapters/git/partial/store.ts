@@ -32,6 +32,8 @@ export interface ObjectStore {
   addPack<T>(write: (file: string) => Promise<T>): Promise<AddedPack<T>>;
 }
 
+/** Long enough for one process to serve the reads before and after a quick fetch. */
+const IDLE_MS = 250;
 const TABLE_BYTES_PER_OBJECT = 96;
 const OID_BYTES = 20;
 /** In version 2 of an index, the sorted ids follow a header and 256 running counts. */
@@ -46,7 +48,7 @@ export function createObjectStore(gitdir: string, { PATH }: Environment, limits:
     args: [...inCache.args, ...args],
     timeoutMs: limits.transferTimeoutMs,
   });
-  const catFile = createCatFile(inCache, limits);
+  const catFile = createCatFile(inCache, { ...limits, idleMs: IDLE_MS });
   const { maxObjectBytes } = limits;
   const info = (oid: string): Promise<ObjectInfo | undefined> => catFile.info(oid).catch(explainMissingGit);
 
