@@ -1,6 +1,7 @@
 import { type CatFile, createCatFile } from "../../adapters/git/cat-file.ts";
 import { parseCommit } from "../../adapters/git/commit.ts";
 import { EXECUTABLE_MODE, SYMLINK_MODE } from "../../adapters/git/objects.ts";
+import { LITTLE_MEMORY } from "../../adapters/git/transport/local.ts";
 import { GIT_LIMITS } from "../../adapters/git/transport/transport.ts";
 import { readDirectoryTree } from "../../adapters/os/directory.ts";
 import { type Environment, runProcessForBytes } from "../../adapters/os/process.ts";
@@ -31,7 +32,7 @@ export class Checkout implements Repository {
     // Or `git status` would write the index.
     this.#environment = { ...environment, GIT_OPTIONAL_LOCKS: "0" };
     this.#catFile = createCatFile(
-      { program: "git", args: [], env: this.#environment, cwd: url },
+      { program: "git", args: LITTLE_MEMORY, env: this.#environment, cwd: url },
       { ...GIT_LIMITS, idleMs: IDLE_MS },
     );
   }
@@ -153,7 +154,13 @@ export class Checkout implements Repository {
   }
 
   async #run(args: string[]): Promise<Buffer> {
-    const command = { program: "git", args, env: this.#environment, cwd: this.url, timeoutMs: TIMEOUT_MS };
+    const command = {
+      program: "git",
+      args: [...LITTLE_MEMORY, ...args],
+      env: this.#environment,
+      cwd: this.url,
+      timeoutMs: TIMEOUT_MS,
+    };
     const { code, stdout, stderr } = await runProcessForBytes(command).catch((error) => {
       throw new Failure("GitUnavailable", messageOf(error));
     });

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { LARGE_FILE_MIB } from "../../../api/config/files.ts";
 import { messageOf } from "../../../base/failure.ts";
@@ -45,10 +46,12 @@ export function createDownload(transport: Transport, { maxPackBytes }: GitLimits
     try {
       const reader = packReader();
       let bytes = 0;
-      await transport.stream(request, async (chunk) => {
+      await transport.stream(request, (chunk) => {
         bytes += chunk.length;
         if (bytes > maxPackBytes) throw new Error(`the pack is larger than ${maxPackBytes / 2 ** 20} MiB`);
-        await handle.appendFile(reader.take(chunk));
+        // While a reader waits, undici goes on reading the socket, and copies all that it holds for each HTTP chunk.
+        // So a write that let the event loop turn would take memory without bound, and ever more time.
+        writeFileSync(handle.fd, reader.take(chunk));
       });
       reader.end();
     } finally {
