@@ -13,19 +13,23 @@ export type Work<T> = (objects: Objects) => Promise<T>;
 
 /** One repository's objects on disk. They may be deleted or damaged at any time. Calls run one at a time. */
 export interface ObjectCache {
+  readonly gitdir: string;
   /** Tries the work on the cached objects, then after a fetch, then after emptying the cache and fetching again. */
   use<T>(fetchObjects: FetchObjects, work: Work<T>): Promise<T | undefined>;
-  /** Empties the cache if it has too many files. `use` does this before each fetch. */
+  /** Empties the cache if it has grown too much. `use` does this before each fetch. */
   trim(): Promise<void>;
 }
 
-// isomorphic-git never repacks, and every read searches every pack.
-const MAX_PACKS = 32;
+/** `bytes` leaves out the two largest packs, so that a tip and its history stay however large they are. */
+export type CacheLimits = { packs: number; bytes: number };
+
+/** isomorphic-git never repacks, and every read searches every pack. */
+const FOR_ISOMORPHIC_GIT: CacheLimits = { packs: 32, bytes: Number.POSITIVE_INFINITY };
 const MAX_FILES = 2000;
 const KEEP_UNUSED_MS = 7 * 86_400_000;
-const CACHE_NAME = /^[\da-f]{32}(-status|-backup)?\.git$/;
+const CACHE_NAME = /^[\da-f]{32}(-partial|-status|-backup)?\.git$/;
 
-export function createCache(gitdir: string, url: string): ObjectCache {
+export function createCache(gitdir: string, url: string, limits = FOR_ISOMORPHIC_GIT): ObjectCache {
   const exclusively = pLimit(1);
   let objects: Objects = { fs, gitdir, cache: {} };
 
@@ -35,9 +39,17 @@ export function createCache(gitdir: string, url: string): ObjectCache {
   }
 
   async function trim(): Promise<void> {
-    const files = await readdir(join(gitdir, "objects"), { recursive: true }).catch(() => []);
+    const directory = join(gitdir, "objects");
+    const files: string[] = await readdir(directory, { recursive: true }).catch(() => []);
     const packs = files.filter((file) => file.endsWith(".pack"));
-    if (files.length > MAX_FILES || packs.length >= MAX_PACKS) await clear();
+    // A process that is killed in a fetch leaves a pack with no index, which is of no use however large it is.
+    const isIndexed = (pack: string): boolean => files.includes(pack.replace(/pack$/, "idx"));
+    const sizesOf = (some: string[]): Promise<number[]> =>
+      Promise.all(some.map(async (pack) => (await stat(join(directory, pack)).catch(() => ({ size: 0 }))).size));
+    const indexed = (await sizesOf(packs.filter(isIndexed))).sort((a, b) => b - a);
+    const remains = await sizesOf(packs.filter((pack) => !isIndexed(pack)));
+    const bytes = [...indexed.slice(2), ...remains].reduce((sum, size) => sum + size, 0);
+    if (files.length > MAX_FILES || packs.length >= limits.packs || bytes > limits.bytes) await clear();
   }
 
   async function prepare(): Promise<void> {
@@ -75,6 +87,7 @@ export function createCache(gitdir: string, url: string): ObjectCache {
   }
 
   return {
+    gitdir,
     use: <T>(fetchObjects: FetchObjects, work: Work<T>): Promise<T | undefined> =>
       exclusively(() => use(fetchObjects, work)),
     trim: (): Promise<void> => exclusively(trim),
