@@ -288,3 +288,20 @@ test("a template in the config repo comes from the guarded branch, or from a com
   await poll();
   expect(record("web").accepted.template).toEqual(template);
 });
+
+test("a push that is undone afterwards does not steer an approved edit into another file", async () => {
+  const { repo, approved, merge, state } = await start();
+  const notes = (name, image) => `name: ${name}\n${"the same in both\n".repeat(9)}image: ${image}\n`;
+  merge(approved({ "staging.txt": notes("staging", "one") }));
+  const request = approved({ "staging.txt": notes("staging", "two") });
+  merge(approved({ "prod.txt": notes("prod", "one") }));
+  expect(await state()).toEqual(["one", "one", undefined]);
+  // Seen from where the request forked, staging.txt is now renamed to prod.txt.
+  const pushed = repo.commit({ "staging.txt": null });
+  merge(request);
+  expect(repo.git("show", "main:prod.txt")).toContain("image: two");
+  repo.commit({ "staging.txt": notes("staging", "one") });
+  expect(await state()).toEqual(["one", "one", refusing(pushed)]);
+  repo.commit({ "staging.txt": notes("staging", "two"), "prod.txt": notes("prod", "one") });
+  expect(await state()).toEqual(["one", "one", undefined]);
+});

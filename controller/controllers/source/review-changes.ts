@@ -18,6 +18,8 @@ export type BranchUpdate = {
   fault: string | undefined;
   /** Who vouched for it, for the status history. */
   approval?: Vouchers;
+  /** The two ends of the diff that was reviewed, if the update is a request's merge. */
+  request?: { fork: CommitId; head: CommitId };
 };
 
 type Vouchers = Omit<CommitReview, "commit">;
@@ -44,22 +46,25 @@ function shortfall(
 }
 
 /**
- * Where the branch was before the request's merge; undefined if the commit is not that merge. The forge's word is not
- * enough: it calls a request merged when someone pushes a merge commit of their own, with anything in it. Nor does it
- * tell a squash from a rebase, which moves the branch by several commits. So the files decide.
+ * Where the branch was before the request's merge, and where the request forked; undefined if the commit is not that
+ * merge. The forge's word is not enough: it calls a request merged when someone pushes a merge commit of their own, with
+ * anything in it. Nor does it tell a squash from a rebase, which moves the branch by several commits. So the files decide.
  */
-async function baseOf(
+async function findMerge(
   branch: Branch,
   commit: CommitId,
   head: CommitId,
   shown: readonly CommitId[],
   trusted: ReadonlySet<CommitId>,
-): Promise<CommitId | undefined> {
+): Promise<{ base: CommitId; fork: CommitId } | undefined> {
   const headTree = await branch.config.readTree(head, branch.refs);
   if (!headTree) return undefined;
   // The history must be fetched before its commits can be read.
   await ancestryOf(branch, head);
-  if (commit === head) return forkOf(branch, new Set(shown));
+  if (commit === head) {
+    const base = await forkOf(branch, new Set(shown));
+    return base === undefined ? undefined : { base, fork: base };
+  }
 
   const { parents } = await branch.config.readCommit(commit);
   if (parents[0] === undefined) return undefined;
@@ -81,7 +86,7 @@ async function baseOf(
     // A rebase looks at one commit at a time, so it sees no rename where one deletes a file and the next adds its like.
     for (const repeat of [mergeTrees, mergeWithRenames]) {
       const merge = await repeat(await treeAt(branch, base), forkTree, headTree);
-      if (merge.kind === "merged" && (await differingPaths(merge.tree, actual)).length === 0) return base;
+      if (merge.kind === "merged" && (await differingPaths(merge.tree, actual)).length === 0) return { base, fork };
     }
   }
   return undefined;
@@ -123,14 +128,15 @@ export async function readChange(
       change = { commit, base: parent, fault };
       continue;
     }
-    const base = await baseOf(branch, commit, request.head, shown, trusted);
+    const merge = await findMerge(branch, commit, request.head, shown, trusted);
     const fault =
-      base === undefined
+      merge === undefined
         ? `its files are not what merging ${request.label} gives`
         : (shortfall(request, await forge.approvalsOf(request), least, approval) ??
           // The forge made the merge, so the signature of what it merged will do.
           (unsigned && (await signatureFault(branch, request.head, signatures, approval)) && unsigned));
-    change = { commit, base: base ?? parent, fault, approval };
+    const reviewed = merge && { fork: merge.fork, head: request.head };
+    change = { commit, base: merge?.base ?? parent, fault, approval, request: reviewed };
     if (fault === undefined) break;
   }
   return change;

@@ -102,7 +102,9 @@ export function createReview(options: ReviewOptions): Review {
         const actual = await treeAt(branch, change.commit);
         if (!fault) expected = await treeAt(branch, lastGood);
         if (!change.fault && change.base) {
-          const merge = await mergeTrees(expected, await treeAt(branch, change.base), actual);
+          // The reviewed diff, not its merge: a refused commit can make the merge move an edit to another file or line.
+          const { fork, head } = change.request ?? { fork: change.base, head: change.commit };
+          const merge = await mergeTrees(expected, await treeAt(branch, fork), await treeAt(branch, head));
           if (merge.kind === "merged") expected = merge.tree;
         }
         const differences = [
