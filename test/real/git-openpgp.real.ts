@@ -42,6 +42,15 @@ test("one file allows commits that git signed with OpenPGP and SSH keys, and no 
     );
 });
 
+test("a key that is commented out allows nothing, and takes no other key with it", async () => {
+  const [gone, kept] = [gpgKey(), gpgKey()];
+  for (const lines of [/^(?=.)/gm, /^/gm, /^/, /^(?=-----)/gm]) {
+    const allowed = gone.exported().trimEnd().replace(lines, "# ").concat("\n", kept.exported());
+    expect(await why(allowed, gone.sign(PAYLOAD)), String(lines)).toMatch(/not among the allowed/);
+    expect(await verify(allowed, kept.sign(PAYLOAD))).toEqual(SIGNED);
+  }
+});
+
 test("a subkey counts until it or its key is revoked, for whatever reason, and an older copy hides nothing", async () => {
   const key = gpgKey({ usage: "cert", at: LONG_AGO });
   const unaware = key.exported();

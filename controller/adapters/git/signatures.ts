@@ -12,6 +12,7 @@ export type Sign = (payload: string) => Promise<string>;
 const TIMEOUT_MS = 30_000;
 const SSH_SIGNATURE = "-----BEGIN SSH SIGNATURE-----";
 const OPENPGP_SIGNATURE = "-----BEGIN PGP SIGNATURE-----";
+const COMMENT = /(?<=^|\n)[ \t]*#[^\n]*/g;
 /** One with no end takes the rest of the file, and is then refused as unreadable. */
 const OPENPGP_BLOCK = /-----BEGIN PGP .*?(?:-----END PGP [A-Z ]+-----|$)/gs;
 /** Keeps a signature that was made for anything else from passing for a commit's. */
@@ -40,7 +41,7 @@ async function keygen(
 
 /** The file holds lines for ssh-keygen, and blocks as `gpg --armor --export` prints them, in any order. */
 async function readAllowed(file: string): Promise<{ ssh: string; openPgp: string[] }> {
-  const text = await readSetting("allowed signers", file);
+  const text = (await readSetting("allowed signers", file)).replace(COMMENT, "");
   return { ssh: text.replace(OPENPGP_BLOCK, ""), openPgp: text.match(OPENPGP_BLOCK) ?? [] };
 }
 
@@ -56,7 +57,7 @@ async function readOpenPgpKeys(file: string, blocks: readonly string[]): Promise
 /** How many SSH keys the file lists, and its OpenPGP keys. Throws if one of those cannot be read. */
 export async function listSigners(file: string): Promise<{ sshKeys: number; openPgp: OpenPgpSigner[] }> {
   const { ssh, openPgp } = await readAllowed(file);
-  const sshKeys = ssh.split("\n").filter((line) => /^\s*[^#\s].*\sAAAA/.test(line)).length;
+  const sshKeys = ssh.split("\n").filter((line) => /\S\s+AAAA/.test(line)).length;
   if (openPgp.length === 0) return { sshKeys, openPgp: [] };
   const { describeKeys } = await import("./openpgp.ts");
   return { sshKeys, openPgp: await describeKeys(await readOpenPgpKeys(file, openPgp)) };
