@@ -3,6 +3,8 @@ import { followingKubeconfig } from "../../controller/adapters/engine/environmen
 import { findTarget } from "../../controller/adapters/kubernetes/client/connection.ts";
 import { kubeconfigText } from "../../controller/adapters/kubernetes/client/credentials.ts";
 import { curlEnvironment, hostAndPort, passwordsIn, proxyFor } from "../../controller/adapters/proxy/settings.ts";
+import { createRepo, GIT_ENV } from "../support/git.ts";
+import { startRepool } from "../support/repool.ts";
 import { CASES, PROXIES } from "./cases.ts";
 
 const HTTPS_PROXY = "http://proxy.test:3128";
@@ -47,8 +49,21 @@ test.each([
   expect(proxyFor(new URL("https://api.test"), { https_proxy: proxy, NO_PROXY: "api.test" })).toBeUndefined();
 });
 
+test("a proxy's user is not taken for a password", () => {
+  expect(["http://git@proxy.test:3128", "me:a%40b@proxy.test"].map(passwordsIn)).toEqual([[], ["a%40b", "a@b"]]);
+});
+
 test("the git program is told the way in curl's terms", () => {
   const [url, HTTPS_PROXY] = [new URL("https://10.1.2.3/a.git"), "socks5://me:p%40ss@proxy.test"];
   expect(curlEnvironment(url, { HTTPS_PROXY }).https_proxy).toBe("socks5h://me:p%40ss@proxy.test:1080");
   expect(curlEnvironment(url, { HTTPS_PROXY, NO_PROXY: "10.0.0.0/8" })).toEqual({});
+});
+
+test("doctor's search for proxies reports an address that it cannot read, and the other checks go on", async () => {
+  const flags = ["--repo", createRepo().path, "--status-repo", "ftp://git.test/a.git", "--json"];
+  const { checks } = JSON.parse((await startRepool(["doctor", ...flags], GIT_ENV).ended).stdout);
+  expect(checks.filter(({ message }) => message.includes("ftp://")).map(({ check }) => check)).toEqual([
+    "settings",
+    "write",
+  ]);
 });

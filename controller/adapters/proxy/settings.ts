@@ -103,6 +103,6 @@ export function curlEnvironment(url: URL, env: Environment): Environment {
 
 /** For the redactor: a proxy's password, as it is written and as it is sent. The text need not be a valid URL. */
 export function passwordsIn(proxy: string): string[] {
-  const [, password] = /^(?:[a-z\d]+:\/\/)?[^:]*:(.+)@/is.exec(proxy) ?? [];
+  const [, password] = /:(.+)@/s.exec(proxy.replace(/^[a-z\d]+:\/\//i, "")) ?? [];
   return password ? [password, percentDecode(password)] : [];
 }

@@ -37,7 +37,8 @@ async function examine(settings: SourceSettings, host: Host, scratch: string): P
     wireGit({ ...settings, ...host, cacheDir: join(scratch, "git") }),
   );
   if (!git) return diagnoses.all;
-  checkGitProxy(diagnoses, [settings.repo, settings.statusRepo ?? settings.repo], environment);
+  const addresses = [settings.repo, settings.statusRepo ?? settings.repo];
+  await diagnoses.attempt("git", "settings", async () => checkGitProxy(diagnoses, addresses, environment));
   const release = settings.templateRelease ?? VERSION;
   const desired = await diagnoses.attempt("git", "read", async () =>
     createSync({
