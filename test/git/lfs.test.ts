@@ -1,10 +1,12 @@
 import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { createNetwork } from "../../controller/adapters/git/transport/network.ts";
 import { checkPlace } from "../../controller/adapters/lfs/places.ts";
 import { sha256 } from "../../controller/base/hash.ts";
 import { withAllowList } from "../../controller/config/template/allow.ts";
+import { certify } from "../real/git/hosts.ts";
 import { failure } from "../template/samples.ts";
-import { listen, TOKEN, testRepositories, tokenFor } from "./server.ts";
+import { fileWith, listen, TOKEN, testRepositories, tokenFor } from "./server.ts";
 
 // A stand-in, since no real server misbehaves on request. test/real/template-content.real.ts has Gitea's.
 
@@ -12,7 +14,7 @@ const CONTENT = "the real file";
 const POINTER = { oid: sha256(CONTENT), size: CONTENT.length };
 const LOGIN = `Basic ${btoa(`x-access-token:${TOKEN}`)}`;
 
-async function serveLfs() {
+async function serveLfs(tls?) {
   const state = { seen: [], status: 200, body: CONTENT, object: undefined, location: undefined };
   const { origin } = await listen(async (request, response) => {
     const { method, url, headers } = request;
@@ -24,7 +26,7 @@ async function serveLfs() {
     const download = { href: origin + url.replace("batch", POINTER.oid) };
     const objects = (await json(request)).objects.map((each) => ({ ...each, actions: { download }, ...state.object }));
     response.writeHead(state.status).end(JSON.stringify({ objects, message: `you sent ${headers.authorization}` }));
-  });
+  }, tls);
   return Object.assign(state, { origin });
 }
 
@@ -114,6 +116,19 @@ test("a server's own header stays with it, and the token with its repository", a
   Object.assign(server, { object: undefined, location: undefined, seen: [] });
   await read({ allow, lfsconfig: `[lfs]\nurl = ${server.origin}/infra/other.git/info/lfs` });
   expect(server.seen.map(([, , authorization]) => authorization)).toEqual([undefined, undefined]);
+});
+
+test("a redirect to HTTPS gets that host's token only if the list allows the address", async () => {
+  const tls = certify();
+  const [server, forge] = [await serveLfs(), await serveLfs(tls)];
+  const repo = `${server.origin}/modules`;
+  server.location = `${forge.origin}/infra/private.git/info/lfs/objects/${POINTER.oid}`;
+  for (const allowTemplates of [[], [`${forge.origin}/infra`]]) {
+    const repositories = testRepositories({ ...tokenFor(forge.origin), network: createNetwork({}, fileWith(tls.ca)) });
+    const checkAddress = withAllowList(repositories, { repo, allowTemplates }).open;
+    await repositories.open(repo).readLfs({ pointers: [POINTER], lfsconfig: "", checkAddress });
+  }
+  expect(forge.seen.map(([, , authorization]) => authorization)).toEqual([undefined, LOGIN]);
 });
 
 test("a remote repository's .lfsconfig names no local path, even an allowed one", async () => {

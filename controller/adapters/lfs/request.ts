@@ -59,13 +59,19 @@ export async function askLfsServer(link: LfsLink, connection: LfsConnection, opt
   throw new Error(`the server redirected more than ${MAX_REDIRECTS} times`);
 }
 
-/** As for git, a server may redirect to any host that proves its name. The server's own headers stay with it. */
+/**
+ * As for git, a server may redirect to any host that proves its name. The server's own headers stay with it, and it gets
+ * no token spent on an address that it could not have named outright.
+ */
 function redirected(from: LfsLink, url: URL, { checkUrl }: LfsConnection): LfsLink {
   if (url.origin === from.url.origin) return { ...from, url };
-  if (url.protocol !== "https:") {
-    if (from.url.protocol === "https:")
-      throw new Error("the server redirected from https to http, which is not followed");
+  if (url.protocol !== "https:" && from.url.protocol === "https:")
+    throw new Error("the server redirected from https to http, which is not followed");
+  try {
     checkUrl(url);
+  } catch (refusal) {
+    if (url.protocol !== "https:") throw refusal;
+    return { url, headers: {}, isAuthenticated: true };
   }
   return { url, headers: {}, isAuthenticated: from.isAuthenticated };
 }
