@@ -48,3 +48,8 @@ test("a snapshot opens without git, whatever it holds", async () => {
   const stored = [fileOf(".terraform/modules/modules.json", INDEX), data];
   expect((await freeze({ data: pointerTo("a") }, { isClone: false, stored })).files).toContainEqual(data);
 });
+
+test("a pointer that `init` fetched over a snapshot's file, for a source that has changed, does not stay", async () => {
+  const stored = [fileOf(".terraform/modules/modules.json", INDEX), fileOf(".terraform/modules/a/data", "older")];
+  await expect(freeze({ data: pointerTo("a") }, { stored })).rejects.toMatchObject(failure("NetworkError", "HTTP 503"));
+});

@@ -6,7 +6,7 @@ import type { ReadModuleLfs } from "../../../api/ports/engine.ts";
 import { Failure } from "../../../base/failure.ts";
 import { isInside } from "../../os/directory.ts";
 import { unlessNoFile, writeFiles } from "./files.ts";
-import { withLfsFiles } from "./lfs-files.ts";
+import { readLfsFiles } from "./lfs-files.ts";
 import { LOCK_FILE } from "./providers.ts";
 
 const FETCHED_DIR = ".terraform/modules";
@@ -27,7 +27,14 @@ export async function freezeModule(module: Module, moduleDir: string, readLfs?: 
   const fromTop = (file: FileContent): FileContent => ({ ...file, path: posix.join(module.root, file.path) });
   const fetchedDir = join(rootDir, FETCHED_DIR);
   const found = await readFetched(moduleDir, rootDir);
-  const fetched = mayFetchModules(module) ? await withLfsFiles(found, { rootDir, fetchedDir }, readLfs) : found;
+  // A snapshot must open without git, whatever it holds. But `init` fetches again if a variable has changed a source.
+  const stored = new Map(module.files.map(({ path, content }) => [path, content]));
+  const isNew = (file: FileContent): boolean => {
+    const before = stored.get(fromTop(file).path);
+    return !before || Buffer.compare(before, file.content) !== 0;
+  };
+  const real = await readLfsFiles(found.filter(isNew), { rootDir, fetchedDir }, readLfs);
+  const fetched = found.map((file) => ({ ...file, content: real.get(file.path) ?? file.content }));
   await rm(fetchedDir, { recursive: true, force: true });
   await writeFiles(rootDir, fetched);
 

@@ -16,12 +16,12 @@ type Wanted = { path: string; pointer: LfsPointer; clone: string };
 /** A snapshot can hold no more. */
 const MAX_BYTES = 64 * 2 ** 20;
 
-/** The files of fetched modules, with LFS files in place of the pointers that the engine's `git clone` left. */
-export async function withLfsFiles(
+/** By path, the LFS files for the pointers that the engine's `git clone` left among the files of fetched modules. */
+export async function readLfsFiles(
   files: readonly FileContent[],
   places: Places,
   readLfs: ReadModuleLfs | undefined,
-): Promise<readonly FileContent[]> {
+): Promise<Map<string, Uint8Array>> {
   const wanted: Wanted[] = [];
   let bytes = 0;
   for (const file of new Map(files.map((each) => [each.path, each])).values()) {
@@ -54,7 +54,7 @@ export async function withLfsFiles(
       contents.set(path, content);
     }
   }
-  return files.map((file) => ({ ...file, content: contents.get(file.path) ?? file.content }));
+  return contents;
 }
 
 /** The engine downloads a source once, and copies it, without `.git`, for each further module that has it. */
