@@ -9,10 +9,10 @@ const REPO = { "hardening.sh": "", "scripts/a.sh": "", "scripts/b.txt": "", "poo
 const SOURCE = { repository: "config", branch: "main", path: ".", commit: "c" };
 const EXISTS = 'locals { a = fileexists("${path.module}/../hardening.sh") }';
 
-async function resolutionOf(main: string, { files = {}, fields = {}, previous = null } = {}) {
+async function resolutionOf(main: string, { files = {}, fields = {}, previous = null, pinned = {} } = {}) {
   const { module, content, contract } = await select({ ...REPO, "pool/main.tf": main, ...files }, "pool");
   const pin = { repository: "templates", path: "pool", ref: "main", commit: "t", fixed: false, content, contract };
-  const template = { kind: "found", pin, module };
+  const template = { kind: "found", pin: { ...pin, ...pinned }, module };
   const pool = {
     kind: "valid",
     name: "web",
@@ -100,6 +100,8 @@ test("a pool that runs without the file keeps its fingerprint and can be scaled,
     accepted: { spec: { count: 5 }, fingerprints: previous.fingerprints },
     notice: { message: expect.stringContaining('"hardening.sh"') },
   });
+  const movedToLfs = { content: "by pointers", plainContent: content };
+  expect(await resolutionOf(EXISTS, { previous, pinned: movedToLfs })).toMatchObject({ kind: "accepted" });
   expect(await resolutionOf(EXISTS, { previous, fields: { restartedAt: "now" } })).toMatchObject({ kind: "invalid" });
 });
 

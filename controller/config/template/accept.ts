@@ -15,7 +15,7 @@ import { listSome } from "../../base/suggest.ts";
 import { rememberingUnread } from "../manifest/unread.ts";
 import { isSameRelease, needsRepository } from "./choose.ts";
 import { withClusterVersion } from "./cluster-version.ts";
-import { attempt, fingerprint, fingerprintsOf } from "./fingerprint.ts";
+import { attempt, fingerprintsOf } from "./fingerprint.ts";
 import { inputProblems } from "./inputs.ts";
 import { listedPool } from "./listed.ts";
 import { missedFile } from "./reads/missed-files.ts";
@@ -39,9 +39,10 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
   const { pin } = pinning;
   const { spec, versionFrom, problem } = withClusterVersion(pool.spec, pin.contract, desired, previous);
   if (problem) return invalid("ManifestInvalid", `${file}: ${problem}`);
+  const fingerprints = fingerprintsOf(spec, pin);
   const missed = missedBy(pool.template, pin, spec);
   // Machines that were built without the file stay and can be scaled, but no new ones are accepted.
-  if (missed && !previous?.fingerprints.includes(fingerprint(spec, pin.content)))
+  if (missed && !fingerprints.some((each) => previous?.fingerprints.includes(each)))
     return { kind: "invalid", notice: missed };
   const notice = pinning.notice ?? missed;
   const accept = (accepted: Accepted): Resolution => ({
@@ -70,7 +71,7 @@ export function resolveSpec(name: string, cluster: string, desired: Desired, pre
     source: desired.source,
     file,
     template: pin,
-    fingerprints: fingerprintsOf(spec, pin),
+    fingerprints,
     attempt: attemptAfter(previous, spec, pin),
     ...(versionFrom && { versionFrom }),
   });
