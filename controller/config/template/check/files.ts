@@ -5,6 +5,7 @@ import { REPOOL_VARIABLE, RESERVED_VARIABLES, SENSITIVE_VARIABLES } from "../../
 import type { Variables } from "../../../api/record/outputs.ts";
 import { isObject } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/suggest.ts";
+import { decodeText } from "../../../base/text.ts";
 import { outlineHcl } from "../hcl/parse.ts";
 import { schemaViolations } from "../input-schema.ts";
 import { missedFile } from "../reads/missed-files.ts";
@@ -75,7 +76,7 @@ export function checkInputs(
 function unmarkedSecrets({ root, files }: Module): string[] {
   const blocks = files
     .filter(({ path }) => posix.dirname(path) === root && /^[^.].*\.(tf|tofu)$/.test(posix.basename(path)))
-    .flatMap(({ path, content }) => outlineHcl(path, new TextDecoder().decode(content)).blocks);
+    .flatMap(({ path, content }) => outlineHcl(path, decodeText(content)).blocks);
   return SENSITIVE_VARIABLES.filter((name) => {
     const declarations = blocks.filter(({ header }) => header[0] === "variable" && header[1] === name);
     return declarations.length > 0 && !declarations.some(({ attributes }) => attributes.includes("sensitive"));

@@ -3,6 +3,7 @@ import { LFS_CONFIG_FILE, type LfsPointer } from "../../../api/config/lfs.ts";
 import type { LfsResult } from "../../../api/ports/git.ts";
 import { groupBy, obtain } from "../../../base/collections.ts";
 import { Failure } from "../../../base/failure.ts";
+import { decodeText } from "../../../base/text.ts";
 import { type Directory, type FileEntry, InSubmodule, type Locate, locator, type SubmoduleEntry } from "../locate.ts";
 import { SUBMODULES_FILE } from "./submodule-address.ts";
 
@@ -132,7 +133,7 @@ async function settingsIn(tree: Tree, name: string): Promise<string> {
   const entry = tree.get(name);
   if (entry?.kind !== "file") return "";
   const content = (await entry.isLarge?.()) ? undefined : await entry.read();
-  if (content && content.length <= MAX_SETTINGS_BYTES) return new TextDecoder().decode(content);
+  if (content && content.length <= MAX_SETTINGS_BYTES) return decodeText(content);
   throw new Failure("TemplateInvalid", `${name} is larger than ${MAX_SETTINGS_BYTES / 2 ** 20} MiB`);
 }
 
