@@ -1,4 +1,9 @@
+import { truncateSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readDirectoryTree } from "../../controller/adapters/os/directory.ts";
+import { selectModule } from "../../controller/config/template/select.ts";
+import { scratchDirectory, writeFiles } from "../support/git.ts";
 import { failure, select } from "./samples.ts";
 
 const pathsOf = ({ module }) => [module.root, ...module.files.map(({ path }) => path)];
@@ -83,4 +88,13 @@ test.each([
   ["JSON", '{ "unit": "machine" }'],
 ])("settings may have %s", async (_, text) => {
   expect((await select(withSettings(text), "pool")).contract).toEqual({ unit: "machine", variables: [] });
+});
+
+test("a file that is too large to be read at all is refused by its size", async () => {
+  const root = scratchDirectory();
+  writeFiles(root, { "main.tf": "", "disk.img": "" });
+  truncateSync(join(root, "disk.img"), 2 ** 32);
+  await expect(selectModule(await readDirectoryTree(root, () => true), ".", "opentofu")).rejects.toMatchObject(
+    failure("TemplateInvalid", 'larger than 8 MiB, counting up to "disk.img"'),
+  );
 });

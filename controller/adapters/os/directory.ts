@@ -35,7 +35,9 @@ export async function readDirectoryTree(root: string, wanted: (path: string) => 
     const { mode, size } = await lstat(location);
     const isLarge = async (): Promise<boolean> => size > LARGE_FILE_MIB * 2 ** 20;
     const read = (): Promise<Uint8Array> => readFile(location);
-    return [{ kind: "file", path, executable: (mode & 0o100) !== 0, isLarge, read }];
+    return [
+      { kind: "file", path, executable: (mode & 0o100) !== 0, isLarge, size: async (): Promise<number> => size, read },
+    ];
   }
 
   const entries = await list("");

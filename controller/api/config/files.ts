@@ -9,6 +9,8 @@ export type TreeFile = {
   id?: string;
   /** Whether it has more than `LARGE_FILE_MIB`, told without reading it. A file that is in memory need not say. */
   isLarge?(): Promise<boolean>;
+  /** In bytes. Only if that can be told without fetching or reading it; any other `read` has a limit of its own. */
+  size?(): Promise<number>;
   read(): Promise<Uint8Array>;
 };
 

@@ -18,12 +18,13 @@ export async function readSelected(
   const inLfs: LfsFile[] = [];
   let bytes = 0;
   for (const [path, entry] of [...entries].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    if (((await entry.size?.()) ?? 0) > MAX_BYTES) tooLarge(path);
     const content = await tree.read(entry);
     const pointer = parseLfsPointer(content);
     if (pointer) inLfs.push({ path, entry, pointer });
     else if (isLfsPointer(content)) refuse(`"${path}" is an LFS pointer that is damaged, or needs an extension`);
     bytes += pointer?.size ?? content.length;
-    if (bytes > MAX_BYTES) refuse(`the template is larger than ${MAX_BYTES / 2 ** 20} MiB, counting up to "${path}"`);
+    if (bytes > MAX_BYTES) tooLarge(path);
     files.push({ path, executable: entry.executable, content });
   }
   const fetched = await tree.readLfs(inLfs);
@@ -31,6 +32,10 @@ export async function readSelected(
     if (isLfsPointer(content)) refuse(`the LFS file "${path}" is itself a pointer: commit the real file again`);
   }
   return files.map((file) => ({ ...file, content: fetched.get(file.path) ?? file.content, inGit: file.content }));
+}
+
+function tooLarge(path: string): never {
+  refuse(`the template is larger than ${MAX_BYTES / 2 ** 20} MiB, counting up to "${path}"`);
 }
 
 function refuse(message: string): never {

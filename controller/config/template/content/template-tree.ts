@@ -125,7 +125,8 @@ function objectOf({ objects }: Mount, file: LfsFile): Uint8Array {
 function movedUnder(prefix: string, entry: TreeEntry): TreeEntry {
   const path = prefix + entry.path;
   if (entry.kind !== "file") return { ...entry, path };
-  return { kind: "file", path, executable: entry.executable, read: (): Promise<Uint8Array> => entry.read() };
+  const [size, read] = [entry.size?.bind(entry), entry.read.bind(entry)];
+  return { kind: "file", path, executable: entry.executable, size, read };
 }
 
 /** Empty if there is no such file. */
