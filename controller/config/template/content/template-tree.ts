@@ -3,6 +3,7 @@ import { LFS_CONFIG_FILE, type LfsPointer } from "../../../api/config/lfs.ts";
 import type { LfsResult } from "../../../api/ports/git.ts";
 import { groupBy, obtain } from "../../../base/collections.ts";
 import { Failure } from "../../../base/failure.ts";
+import { decodeText } from "../../../base/text.ts";
 import { type Directory, type FileEntry, InSubmodule, type Locate, locator, type SubmoduleEntry } from "../locate.ts";
 import { SUBMODULES_FILE } from "./submodule-address.ts";
 
@@ -124,7 +125,8 @@ function objectOf({ objects }: Mount, file: LfsFile): Uint8Array {
 function movedUnder(prefix: string, entry: TreeEntry): TreeEntry {
   const path = prefix + entry.path;
   if (entry.kind !== "file") return { ...entry, path };
-  return { kind: "file", path, executable: entry.executable, read: (): Promise<Uint8Array> => entry.read() };
+  const [size, read] = [entry.size?.bind(entry), entry.read.bind(entry)];
+  return { kind: "file", path, executable: entry.executable, size, read };
 }
 
 /** Empty if there is no such file. */
@@ -132,7 +134,7 @@ async function settingsIn(tree: Tree, name: string): Promise<string> {
   const entry = tree.get(name);
   if (entry?.kind !== "file") return "";
   const content = (await entry.isLarge?.()) ? undefined : await entry.read();
-  if (content && content.length <= MAX_SETTINGS_BYTES) return new TextDecoder().decode(content);
+  if (content && content.length <= MAX_SETTINGS_BYTES) return decodeText(content);
   throw new Failure("TemplateInvalid", `${name} is larger than ${MAX_SETTINGS_BYTES / 2 ** 20} MiB`);
 }
 
