@@ -128,9 +128,9 @@ export class Checkout implements Repository {
     const read = async (): Promise<Uint8Array> => (await this.#found(path, this.#catFile.contents(oid))).content;
     if (mode === SYMLINK_MODE) return { kind: "symlink", path, target: new TextDecoder().decode(await read()) };
     // Not from `ls-tree --long`, which would have a partial clone fetch every file.
-    const isLarge = async (): Promise<boolean> =>
-      (await this.#found(path, this.#catFile.info(oid))).size > LARGE_FILE_MIB * 2 ** 20;
-    return { kind: "file", path, executable: mode === EXECUTABLE_MODE, id: oid, isLarge, read };
+    const size = async (): Promise<number> => (await this.#found(path, this.#catFile.info(oid))).size;
+    const isLarge = async (): Promise<boolean> => (await size()) > LARGE_FILE_MIB * 2 ** 20;
+    return { kind: "file", path, executable: mode === EXECUTABLE_MODE, id: oid, isLarge, size, read };
   }
 
   async #found<T>(path: string, answer: Promise<T | undefined>): Promise<T> {
