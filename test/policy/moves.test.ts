@@ -170,6 +170,15 @@ describe("a renamed stack", () => {
     );
   });
 
+  test("has its outputs under the new name, though it is paused", async () => {
+    const { story } = await startWithStack();
+    const { published } = story.world.etcd;
+    const { outputs } = published.get("stack.net");
+    await story.ask(pause, "stack.net");
+    await story.push(renamed);
+    expect(published.all()).toMatchObject([{ owner: "stack.vpc", outputs }]);
+  });
+
   test("does not make a pool try a failed change again", async () => {
     const { story } = await startWithStack();
     await story.push({ web: { inputs: { flaw: "never-joins" } } });

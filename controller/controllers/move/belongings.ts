@@ -2,6 +2,7 @@ import type { ActionResult, Cluster } from "../../api/ports/cluster.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
 import { Failure } from "../../base/failure.ts";
 import type { ClusterIndex } from "../../policy/cluster/cluster-index.ts";
+import { publicationOf } from "../../policy/outputs/publish.ts";
 import type { Moves } from "./moves.ts";
 
 // What is stored beside a record under the name of its pool or its Cluster. States are named by generation, and stay.
@@ -26,7 +27,13 @@ async function copySnapshots(
   }
 }
 
-/** The new name publishes its own outputs, makes its own token, and runs a gate's Job again if it still needs that. */
+/** The rules publish nothing for a pool that is stopped. A refusal holds up no move, and they tell of it later. */
+async function publishOutputs({ cluster, write }: BelongingsOptions, record: AnyRecord): Promise<void> {
+  const publication = publicationOf(record);
+  if (publication) await write(async () => void (await cluster.publish(publication)));
+}
+
+/** The new name has its own outputs, makes its own token, and runs a gate's Job again if it still needs that. */
 async function clearOut({ cluster, index, write }: BelongingsOptions, record: AnyRecord, to: string): Promise<void> {
   const insist = (request: () => Promise<ActionResult>): Promise<void> =>
     write(async () => {
@@ -47,6 +54,7 @@ async function clearOut({ cluster, index, write }: BelongingsOptions, record: An
 export async function moveBelongings(options: BelongingsOptions, stored: AnyRecord, record: AnyRecord): Promise<void> {
   const { stage, other } = stored.move ?? {};
   if (stage === "Leaving" && other && record.movedTo) await clearOut(options, stored, other.cluster);
-  if (stage === "Claiming" && other && record.move?.stage === "Arrived" && other.cluster !== record.cluster)
-    await copySnapshots(options, record, other.cluster);
+  if (stage !== "Claiming" || !other || record.move?.stage !== "Arrived") return;
+  if (other.cluster !== record.cluster) await copySnapshots(options, record, other.cluster);
+  await publishOutputs(options, record);
 }
