@@ -3,6 +3,7 @@ import { EMPTY_VIEW } from "../../controller/api/cluster/cluster-view.ts";
 import { poolTitle } from "../../controller/api/move.ts";
 import { type AnyRecord, emptyRecord } from "../../controller/api/record/record.ts";
 import { MovesInGit, NO_MOVES } from "../../controller/policy/rules/move-context.ts";
+import { clusterPauseEffects } from "../../controller/render/status/pause.ts";
 import { headlineOf } from "../../controller/render/status/phase.ts";
 import { Random } from "../simulator/random.ts";
 import { acceptedSpec, decideAll } from "./records.ts";
@@ -20,6 +21,7 @@ class Clusters {
   readonly records = new Map<string, AnyRecord>();
   readonly git = { prod: [], eu: [] };
   readonly seen: Record<string, AnyRecord[] | undefined> = {};
+  readonly requests = { prod: [], eu: [] };
   /** Whether they are different Kubernetes clusters. */
   isApart = false;
   readonly #stage = new Stage();
@@ -57,7 +59,8 @@ class Clusters {
       const { spec, attempt } = this.#stage.records[record.name].accepted;
       const movedFrom = listed?.movedFrom && { cluster: listed.movedFrom.cluster };
       const accepted = { ...acceptedSpec({ ...spec, cluster, movedFrom }), attempt };
-      return { record, resolution: listed ? { kind: "accepted", accepted } : { kind: "absent" } };
+      const resolution = listed ? { kind: "accepted", accepted } : { kind: "absent" };
+      return { record, resolution, clusterRequests: this.requests[cluster] };
     });
     const recordsOf = (name: string) => ({ records: name === cluster ? own : this.seen[cluster] });
     const { now, nodes, cluster: spec } = this.#stage;
@@ -116,6 +119,15 @@ test("a move to another Kubernetes cluster is refused, and the pool runs on wher
   expect(clusters.status("eu/web")).toMatch(/^Invalid: .*Machines cannot move to another Kubernetes cluster/);
   expect(clusters.status("prod/web")).toMatch(/^Ready/);
   expect(clusters.records.get("prod/web").lifecycle).toBe("Listed");
+});
+
+test("a pool that leaves a paused Cluster stays paused, and a pause of that Cluster says that it has left", () => {
+  const clusters = new Clusters();
+  clusters.requests.prod = [{ kind: "pause", sequence: 9, at: 0, reason: "failover" }];
+  clusters.requests.eu = [{ kind: "resume", sequence: 2, at: 0 }];
+  clusters.settle([manifest("eu", "web", "prod")]);
+  expect(clusters.status("eu/web")).toMatch(/^Suspended: It was paused: "failover".*repool resume eu\/web/);
+  expect(clusterPauseEffects("prod", clusters.in("prod"))[0]).toMatch(/are not paused by this: eu\/web/);
 });
 
 test("a pool does not leave its stack behind", () => {

@@ -1,3 +1,4 @@
+import { poolTitle } from "../../api/move.ts";
 import { nameOf } from "../../api/record/keys.ts";
 import { holdsSlot, isPausedWithCluster } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
@@ -60,7 +61,14 @@ export function pauseEffects(paused: AnyRecord, records: readonly AnyRecord[]): 
 
 export function clusterPauseEffects(cluster: string, records: readonly AnyRecord[]): string[] {
   const busy = records.flatMap(({ name, operation }) => (operation ? `${name} (${operation.task.kind})` : []));
+  const gone = records.flatMap(({ move, movedTo }) => {
+    const to = move?.stage === "Leaving" ? move.other : movedTo;
+    return to && to.cluster !== cluster ? poolTitle(to) : [];
+  });
   return [
+    ...(gone.length > 0
+      ? [`These have moved to another Cluster, and are not paused by this: ${named(gone, 20)}.`]
+      : []),
     `Every pool and stack stops, and so does any that is added, until you run "repool resume ${cluster}".`,
     ...(busy.length > 0 ? [`These tasks may still finish: ${named(busy, 20)}.`] : []),
     "Dead machines are not replaced, and pools in other clusters that have one of these in rollout.after wait.",
