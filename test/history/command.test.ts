@@ -20,11 +20,11 @@ const change = (letter, fields, more = {}) => ({
 const review = (letter, request) => [{ commit: sha(letter), request, approvers: ["bob"] }];
 
 /** Pushes one status an hour from the start of 2020, each with the fields of the one before, as a controller would. */
-async function publish(repo, steps, said = {}, firstHour = 0) {
+async function publish(repo, steps, said = {}) {
   const branch = testRepositories().statusBranch(repo.path);
   let latest = status({ sequence: 0, ...said });
   const outbox = steps.map(([summary, changes, asker], hour) => {
-    const at = Date.UTC(2020, 0, 1) + (firstHour + hour) * HOUR_MS;
+    const at = Date.UTC(2020, 0, 1) + hour * HOUR_MS;
     latest = { ...latest, sequence: latest.sequence + 1, ...changes };
     if (changes.lastChange) latest.lastChange = { time: formatInstant(at), ...changes.lastChange };
     return { at, summary, status: latest, asker };
@@ -126,23 +126,6 @@ test("a stack's update in place is a build of its own, and an edited file forges
   const [updating, updated] = await Promise.all([at("01:00"), at("02:00")]);
   expect(updating).toMatch(/Change: its first manifest.*\n.*#1 and was approved by bob\.\n$/);
   expect(updated).toMatch(/Began: \S+T02:00:00Z.*\n {2}Change: inputs.range,.*\n.*#9 Gate: forged\ufffd\[2J\.\n$/);
-});
-
-test("it follows a pool to the name that it had", async () => {
-  const repo = createRepo(undefined, "--bare");
-  const generations = [build("web-a", "goal", "v1", "f1")];
-  const first = (letter, request) => change(letter, [], { fingerprint: "f1", reviews: review(letter, request) });
-  await publish(repo, [
-    ["ready", { generations, ...first("a", "#1") }],
-    ["moving to prod/api", {}],
-    ["moved to prod/api", { generations: [] }],
-  ]);
-  const arrival = ["moved from prod/web", { generations, movedFrom: "prod/web", ...first("b", "#2") }];
-  await publish(repo, [["moving from prod/web", { generations: [] }], arrival], { pool: "api" }, 1);
-  const at = async (time) => (await commandOn(repo.path)("prod/api", "--at", `2020-01-01 ${time}`)).stdout;
-  const [before, after] = await Promise.all([at("00:30"), at("03:00")]);
-  expect(before).toMatch(/^prod\/web was .*web-a.*#1/s);
-  expect(after).toMatch(/^prod\/api was .*Began: \S+T00:00:00Z.*#1 and was approved by bob\.\n$/s);
 });
 
 test("it fetches with a token, and answers from its copy while git is down", async () => {

@@ -76,18 +76,22 @@ async function readName(log: StatusLog, target: PoolName, at: Instant): Promise<
   };
 }
 
-/** Goes on under the name that the pool had before it was renamed or moved. */
-async function read(log: StatusLog, target: PoolName, at: Instant, moves = 0): Promise<Read> {
+/**
+ * Goes on under the name that the pool had before it was renamed or moved. `isLeft` if `at` is when the pool left this
+ * name, so that its later return is not followed.
+ */
+async function read(log: StatusLog, target: PoolName, at: Instant, moves = 0, isLeft = false): Promise<Read> {
   const own = await readName(log, target, at);
   const { entries, later } = own;
   const hasGenerations = ({ generations }: HistoryEntry): boolean => generations.length > 0;
-  const coming = entries.slice(-1).some(hasGenerations) ? undefined : later.find(hasGenerations);
+  const coming = isLeft || entries.slice(-1).some(hasGenerations) ? undefined : later.find(hasGenerations);
   const arrival = coming?.movedFrom ? coming : entries.findLast(({ movedFrom }) => movedFrom);
   const [, cluster, pool] = POOL_NAME.exec(arrival?.movedFrom ?? "") ?? [];
   if (!arrival || !cluster || !pool || moves === MOST_MOVES) return own;
-  const before = await read(log, { cluster, pool }, Math.min(at, Date.parse(arrival.time)), moves + 1);
+  const hasArrived = arrival !== coming;
+  const before = await read(log, { cluster, pool }, hasArrived ? Date.parse(arrival.time) : at, moves + 1, hasArrived);
   if (before.entries.length === 0) return own;
-  if (!entries.includes(arrival)) return before;
+  if (!hasArrived) return before;
   // The old name's last word, that it has nothing, may be dated in the same second.
   const kept = before.entries.findLastIndex(hasGenerations) + 1;
   return {

@@ -3,6 +3,7 @@ import { isSamePool, type Move, poolTitle } from "../../api/move.ts";
 import { waiting } from "../../api/record/conditions.ts";
 import { usersOfStack } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
+import { withClusterRequests } from "../../api/requests.ts";
 import { named } from "../../base/words.ts";
 import type { Context } from "../rules/scope.ts";
 import { claimMessage, claimOrBuild } from "./destination.ts";
@@ -83,5 +84,8 @@ export function moveStep(input: ReconcileInput, context: Context): MoveStep {
   // Its record is being written, so the other pools must see that and no later step.
   if (input.busy && (input.record.move || !input.record.accepted)) return halt(input.record, input.record.conditions);
   const step = nextStep(input, context);
-  return step.kind === "halt" ? step : proceed(followStacks(step.input, context), step.conditions);
+  if (step.kind === "proceed") return proceed(followStacks(step.input, context), step.conditions);
+  if (step.record.move?.stage === "Leaving") return step;
+  // Each name keeps its place in its Cluster's requests, or its history would tell of them all again.
+  return { ...step, record: withClusterRequests(step.record, input.clusterRequests ?? []) };
 }

@@ -34,7 +34,9 @@ export function acceptedChange(
   { reviews: updates = [], now, redact }: Pick<Occasion, "reviews" | "now" | "redact">,
 ): AcceptedChange | undefined {
   if (!accepted || accepted === before) return undefined;
-  const fields = before ? changedFields(before.spec, accepted.spec).map(({ field }) => field) : [];
+  const changed = before ? changedFields(before.spec, accepted.spec) : [];
+  // A move fills in both parts of `movedFrom`, so those that differ need not be those that were edited.
+  const fields = [...new Set(changed.map(({ field }) => field.replace(/^movedFrom\..*/, "movedFrom")))];
   if (before && before.template.content !== accepted.template.content) fields.unshift("the template's files");
   if (before && fields.length === 0) return undefined;
 

@@ -83,11 +83,9 @@ export function entriesFrom(
     const [isRestore, before] = [subject.startsWith(RESTORE_SUBJECT), entries.at(-1)?.sequence ?? 0];
     if (isRestore && sequence === before) continue;
     const change = changeIn(status);
-    const formerName = "movedFrom" in status ? text(status.movedFrom) : undefined;
+    const formerName = text(status.movedFrom);
     const afterGap = sequence > before + 1 || undefined;
     const movedFrom = formerName === known.formerName || afterGap ? undefined : formerName;
-    // To its new name, a pool that has moved looks new. Its machines are not that commit's doing.
-    const isOld = isDeepStrictEqual(change, known.change) || (formerName !== undefined && change?.fields.length === 0);
     entries.push({
       name,
       time: formatInstant(at),
@@ -99,7 +97,7 @@ export function entriesFrom(
       configCommit: text(status.configCommit) ?? "",
       generations: status.generations.map(generationIn),
       request: askerIn(message),
-      change: isOld ? undefined : change,
+      change: isDeepStrictEqual(change, known.change) ? undefined : change,
       movedFrom,
       afterGap,
     });

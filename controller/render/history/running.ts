@@ -1,6 +1,7 @@
 import type { GateApproval, HistoryEntry, RunningGeneration } from "../../api/history.ts";
 import { isStack } from "../../api/record/keys.ts";
 import type { GenerationStatus } from "../../api/status.ts";
+import { isInFleet } from "../status/table.ts";
 
 // What ran as of a pool's last entry, and who approved it. A change counts only for machines that have its fingerprint.
 
@@ -30,7 +31,7 @@ function changesFor(entries: Entries, start: number, generation: GenerationStatu
   const { name, fingerprint } = generation;
   const predecessor =
     entries[start]?.generations.find((each) => each.name !== name) ?? generationAt(entries[start - 1], name);
-  const born = entries.slice(0, start).findLastIndex(({ phase }) => phase === "Deleted") + 1;
+  const born = entries.slice(0, start).findLastIndex((entry) => !isInFleet(entry)) + 1;
   const changes = entries.slice(born, start + 1).flatMap(({ change }) => (change?.fingerprint ? change : []));
   const last = changes.findLastIndex((change) => change.fingerprint === fingerprint);
   // New machines of the same kind, as when a group is healed, were asked for by the change that brought that kind.

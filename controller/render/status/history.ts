@@ -46,7 +46,8 @@ export function reportWithHistory(decided: AnyRecord, occasion: Occasion): AnyRe
     return { ...decided, conditions: [], kstatus: "Ready" };
 
   const told = withClusterRequestsTold(withCleanPauses(decided, redact), stored, clusterRequests);
-  const change = acceptedChange(told, stored.accepted, occasion);
+  // What a moved pool brings along was accepted under its old name.
+  const change = told.move?.stage === "Arrived" ? undefined : acceptedChange(told, stored.accepted, occasion);
   const before = told.status;
   const bare = before && withoutHistory(before);
   const record = report({ ...told, status: bare, ...(change && { unreportedChange: change }) }, occasion);

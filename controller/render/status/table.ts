@@ -19,7 +19,7 @@ export function inOrder<Status extends PoolStatus>(statuses: readonly Status[]):
 }
 
 /** Not deleted, moved or forgotten. */
-export function isInFleet({ phase, generations }: PoolStatus): boolean {
+export function isInFleet({ phase, generations }: Pick<PoolStatus, "phase" | "generations">): boolean {
   return phase !== "Deleted" && phase !== "Moved" && (phase !== "Orphaned" || generations.length > 0);
 }
 
