@@ -89,7 +89,7 @@ test("a reviewer sees the diff, the order and the resources, and unreviewed code
   expect(await comment(unreviewed, /Not planned/)).toMatch(/changes the template.*code.*1 approval/);
   await api("writer", "POST", `/pulls/${unreviewed.number}/reviews`, { event: "APPROVED", commit_id: unreviewed.head });
 
-  expect(await comment(usual, /"one" → "two"/)).toMatch(/Not planned.*changes the template.*code/);
+  expect(await comment(usual, /content\.image: "one" → "two"/)).toMatch(/Not planned.*changes the template.*code/);
   await api("writer", "POST", `/pulls/${usual.number}/reviews`, { event: "APPROVED", commit_id: usual.head });
   const text = await comment(usual, /"one" → "from-a-branch"/);
   expect(text).toMatch(/1\. sandbox\/api, sandbox\/stack\.net\n2\. sandbox\/web/);
