@@ -112,6 +112,8 @@ export type Plan = {
   warnings: string[];
   /** Each is among the warnings too. */
   removedApis?: RemovedApi[];
+  /** Pools and stacks that change or go, though it is not known what they run. The warnings say why. */
+  unsure?: string[];
   /** The clusters whose pods were read. */
   observed: string[];
 };

@@ -40,7 +40,7 @@ function record(cluster, pool, configCommit, phase, more = {}) {
   });
 }
 
-async function start({ review } = {}) {
+async function start({ review, planFailOn } = {}) {
   const scene = await createScene();
   const { host, repo } = scene;
   const source = { ...TEMPLATES, repo: repo.path, path: "." };
@@ -55,6 +55,7 @@ async function start({ review } = {}) {
       ...source,
       forge: host.client(),
       reviewed: review !== undefined,
+      planFailOn,
       repositories: testRepositories(),
       redactor: host.redactor,
       clock,
@@ -113,6 +114,29 @@ test("a request gets one plan, edited in place, and nothing more while nothing c
   amend(request, poolFile("web", "one"));
   await see();
   expect(text(request)).toContain("no longer touches");
+});
+
+test("a request that changes only a symlink gets a plan", async () => {
+  const { repo, propose, controller, check, text } = await start();
+  const manifest = poolFile("cache", "one")["cache.yaml"];
+  repo.commit({ "cache.txt": manifest, "cache.yaml": { symlink: "cache.txt" } });
+  const [removal, dangling] = [propose({ "cache.yaml": null }), propose({ elsewhere: { symlink: "/nowhere" } })];
+  await controller("prod")();
+  expect(text(removal)).toMatch(/Orphan.*prod\/cache/);
+  expect([dangling.comments.length, check(dangling.head, "repool/plan").state]).toEqual([1, "success"]);
+});
+
+test("a drain's status fails while its cluster cannot be read, and the cluster is asked again", async () => {
+  const { host, propose, controller, check } = await start({ planFailOn: ["blocked"] });
+  const request = propose(poolFile("web", "two"));
+  const see = controller("prod");
+  await see();
+  await see();
+  expect(check(request.head, "repool/drain/prod").state).toBe("failure");
+  see.observe.mockClear();
+  host.clock.at += 120_000;
+  await see();
+  expect(see.observe).toHaveBeenCalled();
 });
 
 test("an outsider's fork is shown nothing of the cluster, and no request reads a local path", async () => {

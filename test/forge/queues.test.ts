@@ -27,7 +27,7 @@ async function start(dialect, path = ".") {
     const plans = new RequestPlans(options, new ForgeWriter(forge, host.redactor, path));
     return async () => {
       const desired = await sync.poll();
-      for (await plans.list(desired); plans.busy; ) await plans.reportNext(desired, observe);
+      for (await plans.list(desired); plans.busy; ) await plans.reportNext(desired, new Map([["prod", observe]]));
       expect([...log.debug.mock.calls, ...log.warn.mock.calls]).toEqual([]);
     };
   }

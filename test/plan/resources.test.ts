@@ -39,7 +39,9 @@ resource "terraform_data" "machine" {
   input            = jsonencode({ name = each.key, image = var.image, size = "small" })
   triggers_replace = strrev("\${var.key}\${var.image}")
 }
-locals { boot = var.script == null ? "" : file(var.script) }`;
+locals { boot = var.script == null ? "" : file(var.script) }
+variable "pin" {}
+resource "terraform_data" "login" { input = "\${var.pin}\${var.image}" }`;
 const STACK = `
 variable "cidr" {}
 resource "terraform_data" "network" { triggers_replace = var.cidr }
@@ -75,6 +77,7 @@ test("a request's resources are planned once, with no secret, and one that could
   const web = (inputs) => ({
     "web.yaml": manifest("NodePool", "web", {
       ...{ cluster: "prod", count: 3, template: { path: "pool" }, inputs },
+      env: [{ name: "TF_VAR_pin", value: "4711" }],
       secretInputs: [{ name: "key", secret: { name: "cloud", key: "key" } }],
     }),
   });
@@ -135,6 +138,7 @@ test("a request's resources are planned once, with no secret, and one that could
     '~ terraform_data.machine (differs, 3 instances)\n    input.image: "one" → "two"\n    triggers_replace: changes (hidden)\n```',
   );
   expect(text).not.toContain([...SECRET].reverse().join(""));
+  expect(text).toContain("terraform_data.login (differs)\n    input: changes (hidden)");
   await first.stop();
 
   const second = controller();

@@ -1,7 +1,8 @@
 import { applyPatch } from "diff";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { changedFiles, createDiffer } from "../../controller/controllers/preview/diff.ts";
 import { quotingFor, requestChecks } from "../../controller/controllers/preview/request-checks.ts";
+import { doubtIn } from "../../controller/policy/preview/findings.ts";
 import { renderPlanText } from "../../controller/render/plan/text.ts";
 import { CONFIG_REPO } from "../simulator/config.ts";
 import { fleet, Stage, TEMPLATES } from "./stage.ts";
@@ -125,4 +126,45 @@ test("Nodes stand in for the records, and a cluster with none of the pools' is n
       "repool/drain/prod failure",
       "repool/drain/other success",
     ]);
+});
+
+const failures = (plan, failOn) =>
+  requestChecks(plan, { path: ".", failOn, held: ["prod"] }).flatMap((each) =>
+    each.state === "failure" ? each.name : [],
+  );
+
+test("a check fails if git does not show what a changing pool runs", async () => {
+  const base = fleet({ web: { tag: "gone" }, db: {} });
+  const plan = await offline(base, fleet({ web: {}, db: {} }));
+  expect([plan.changes[0].action, plan.unsure]).toEqual(["Create", ["prod/web"]]);
+  expect([failures(plan, []), failures(plan, ["replace"])]).toEqual([[], ["repool/plan"]]);
+});
+
+test("a renamed pool's drain is checked without the records, and its rename is not trusted", async () => {
+  const stage = new Stage();
+  await stage.merge(fleet({ web: {}, db: {} }));
+  stage.world.kubernetes.workloads.deploy({ kind: "Deployment", name: "strict", replicas: 8, budget: 8 });
+  await stage.rest();
+  const renamed = { movedFrom: { name: "web" } };
+  const onSubjects = vi.fn();
+  await stage.plan(fleet({ api: { ...renamed, tag: "v2" }, db: { tag: "v2" } }), {
+    observe: stage.observe,
+    onSubjects,
+  });
+  const trust = onSubjects.mock.calls[0][0].map(({ record, trusted }) => [record.name, trusted !== null]);
+  expect(Object.fromEntries(trust)).toEqual({ api: false, db: true });
+
+  const observe = async () => ({ ...(await stage.observe()), records: undefined });
+  for (const [api, unsure] of [[renamed], [{}, ["prod/api"]]]) {
+    stage.commit(fleet({ api, db: {} }));
+    const plan = await stage.plan(fleet({ api: { ...api, tag: "v2" }, db: {} }), { observe });
+    expect([plan.unsure, failures(plan, ["blocked"])]).toEqual([unsure, ["repool/drain/prod"]]);
+  }
+});
+
+test("the drain of a pool that comes from another Cluster cannot be checked", () => {
+  const change = { cluster: "prod", kind: "NodePool", name: "web", action: "Replace", drains: true };
+  const plan = (cluster) => ({ changes: [{ ...change, movedFrom: { cluster, name: "old" } }] });
+  expect(doubtIn(plan("staging"), ["blocked"])).toContain("prod/web");
+  expect([doubtIn(plan("staging"), ["delete"]), doubtIn(plan("prod"), ["blocked"])]).toEqual([undefined, undefined]);
 });

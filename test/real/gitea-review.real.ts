@@ -150,7 +150,7 @@ test("edits of files that the other side renamed are planned and accepted as git
   const source = { ...TEMPLATES, repo: gitea.url(project), path: ".", repositories: testRepositories() };
   const plans = new RequestPlans({ ...source, forge, clock, redactor, log }, new ForgeWriter(forge, redactor, "."));
   const desired = await createSync(source).poll();
-  for (await plans.list(desired); plans.busy; ) await plans.reportNext(desired, () => undefined);
+  for (await plans.list(desired); plans.busy; ) await plans.reportNext(desired, new Map());
   const planOf = async (name) => (await api("owner", "GET", `/issues/${requests[name]}/comments`))[0].body;
   expect(await planOf("web")).toMatch(/1 to replace.*prod\/web/s);
   expect(await planOf("db")).toContain("No changes");

@@ -7,7 +7,7 @@ import type { Redactor } from "../../api/ports/log.ts";
 import { printable } from "../../base/text.ts";
 import { withAllowList } from "../../config/template/allow.ts";
 import { type Observed, type PreviewOptions, preview } from "../../controllers/preview/preview.ts";
-import { findingsIn, needsPreflight, uncheckedDrains } from "../../policy/preview/findings.ts";
+import { doubtIn, findingsIn, needsPreflight, uncheckedDrains } from "../../policy/preview/findings.ts";
 import { renderPlanMarkdown } from "../../render/plan/markdown.ts";
 import { redacted } from "../../render/plan/outline.ts";
 import { renderPlanText } from "../../render/plan/text.ts";
@@ -124,6 +124,8 @@ export async function plan(settings: PlanSettings): Promise<number> {
     if (unread.length > 0) console.error(printable(`error: no preflight could be made for ${unread.join(", ")}.`));
     const findings = findingsIn(found.changes, failOn);
     for (const { finding, message } of findings) console.error(printable(`error: ${message} (--fail-on ${finding}).`));
-    return found.problems.length + unread.length + findings.length > 0 ? 1 : 0;
+    const doubt = doubtIn(found, failOn);
+    if (doubt) console.error(printable(`error: ${doubt} (--fail-on).`));
+    return doubt || found.problems.length + unread.length + findings.length > 0 ? 1 : 0;
   });
 }

@@ -103,8 +103,7 @@ export class ForgeLoop implements Subscriber {
   async #round(signal: AbortSignal): Promise<unknown[]> {
     const desired = this.#leading();
     if (!desired) return [];
-    const plan = (): Promise<void> =>
-      this.#plans.reportNext(desired, (cluster) => this.#snapshot?.held.get(cluster)?.());
+    const plan = (): Promise<void> => this.#plans.reportNext(desired, this.#snapshot?.held ?? new Map());
     const errors: unknown[] = [];
     const take = async (steps: readonly (() => Promise<void>)[]): Promise<void> => {
       const most = errors.length + MAX_FAILURES_PER_STEP;

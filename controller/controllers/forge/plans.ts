@@ -7,6 +7,7 @@ import type { NamedRepositories } from "../../api/ports/git.ts";
 import type { Log, Redactor } from "../../api/ports/log.ts";
 import { groupBy } from "../../base/collections.ts";
 import { isFailure, messageOf } from "../../base/failure.ts";
+import { isSameJson } from "../../base/json.ts";
 import type { Clock, Instant } from "../../base/time.ts";
 import { findFiles } from "../../config/manifest/files.ts";
 import { mergeWithRenames } from "../../config/merge/merge.ts";
@@ -38,7 +39,8 @@ export type PlansOptions = AllowList &
     redactor: Redactor;
   };
 
-type Observe = (cluster: string) => Observed | undefined;
+/** The clusters whose Lease is ours. Each gives nothing while it cannot be read. */
+type Held = ReadonlyMap<string, () => Observed | undefined>;
 /** A request as it would be merged now, or as a merge queue would merge it, which is then its `head`. */
 type Subject = { key: string; request: PullRequest; target: CheckTarget | undefined };
 /** `said` is the head, the check's state and the text, less what changes with every push to the branch. */
@@ -57,10 +59,12 @@ function templateReposOf({ pools }: Desired): string[] {
   );
 }
 
+/** A symlink or a submodule can change which files are found, or what is left unread, though no file changes. */
 function touchesManifests(changed: readonly string[], trees: readonly Tree[], path: string): boolean {
   const found = trees.map((tree) => findFiles(tree, [path]));
   const paths = new Set(found.flatMap(({ files, obstacles }) => [...files, ...obstacles].map((each) => each.path)));
-  return changed.some((each) => paths.has(each));
+  const [before, after] = found.slice(-2).map(({ files, ...rest }) => [files.map((file) => file.path), rest]);
+  return changed.some((each) => paths.has(each)) || !isSameJson(before, after);
 }
 
 /** A template that follows a branch is at another commit after each push, though its files are the same. */
@@ -131,13 +135,13 @@ export class RequestPlans {
   }
 
   /** Plans and reports the next due request. One that keeps failing, such as a locked one, is retried only seldom. */
-  async reportNext(desired: Desired, observe: Observe): Promise<void> {
+  async reportNext(desired: Desired, held: Held): Promise<void> {
     const { clock, log } = this.#options;
     const subject = this.#due.shift();
     if (!subject) return;
     const stamp = stampOf(subject, desired);
     try {
-      await this.#report(subject, stamp, desired, observe);
+      await this.#report(subject, stamp, desired, held);
     } catch (error) {
       const before = this.#reported.get(subject.key);
       // Its head may reach git a moment after the forge lists it.
@@ -148,18 +152,23 @@ export class RequestPlans {
     }
   }
 
-  async #report({ key, request, target }: Subject, stamp: string, desired: Desired, observe: Observe): Promise<void> {
+  async #report({ key, request, target }: Subject, stamp: string, desired: Desired, held: Held): Promise<void> {
     const { forge, clock, planFailOn: failOn = [] } = this.#options;
     // Only someone with write access can queue a request, and a queue's commit gets no comment.
     const outsider = !target?.queued && (await this.#writer.isOutsider(request));
     const subjects: PreviewSubject[] = [];
+    let hasMissed = false;
+    const observe = (cluster: string): Observed | undefined => {
+      const observed = held.get(cluster)?.();
+      hasMissed ||= !observed && held.has(cluster);
+      return observed;
+    };
     const plan = await this.#plan(request, desired, outsider, observe, subjects);
     const maxChars = Math.floor(forge.maxCommentChars * PLAN_SHARE);
     const text = plan
       ? renderPlanMarkdown(redacted(plan, this.#options.redactor), { maxChars })
       : "This request no longer touches a manifest.";
-    const held = failOn.length > 0 ? desired.clusters.map(({ name }) => name).filter(observe) : [];
-    const [check, ...drains] = requestChecks(plan, { path: desired.source.path, failOn, held });
+    const [check, ...drains] = requestChecks(plan, { path: desired.source.path, failOn, held: [...held.keys()] });
     const said = `${request.head} ${check.state} ${withoutPresentCommits(text, plan)}`;
     // Another controller may word the same plan differently. Overwrite it only if our own text has changed.
     const before = this.#reported.get(key);
@@ -179,7 +188,7 @@ export class RequestPlans {
     if (!target?.queued) this.#resources?.note(request, plan && subjects, outsider);
     // Workloads change without a commit, so what a preflight has found, or not found, is looked at again.
     const mayChange = drains.length > 0 && plan?.changes.some(({ preflight }) => preflight);
-    const retry = plan?.problems.length || mayChange ? clock.now() + RETRY_MS : Number.POSITIVE_INFINITY;
+    const retry = plan?.problems.length || mayChange || hasMissed ? clock.now() + RETRY_MS : Number.POSITIVE_INFINITY;
     this.#reported.set(key, { stamp, said, until: wrote && before?.stamp !== stamp ? 0 : retry });
   }
 
@@ -188,7 +197,7 @@ export class RequestPlans {
     request: PullRequest,
     desired: Desired,
     outsider: boolean,
-    observe: Observe,
+    observe: (cluster: string) => Observed | undefined,
     subjects: PreviewSubject[],
   ): Promise<Plan | undefined> {
     const options = this.#options;
@@ -232,8 +241,9 @@ export class RequestPlans {
     }
     if (touches) return plan;
     // Changes that the cluster has yet to apply, and manifests that were invalid before, are not caused by this
-    // request.
-    const mayMatter = ({ template }: Plan["changes"][number]): boolean => (template?.files?.length ?? 0) > 0;
+    // request. Files that could not be compared may be.
+    const mayMatter = ({ template }: Plan["changes"][number]): boolean =>
+      template?.before !== undefined && template.files?.length !== 0;
     const refused = plan.problems.length > 0 && desired.pools.every(({ kind }) => kind === "valid");
     return refused || plan.changes.some(mayMatter) ? plan : undefined;
   }

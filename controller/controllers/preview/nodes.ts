@@ -34,14 +34,23 @@ function placedOn(record: PoolRecord, generation: Generation, found: readonly No
   return { record: { ...record, generations: [{ ...generation, size, units, nextMachine: count }] }, nodes };
 }
 
-/** The records that git suggests, on the Nodes that carry their pools' labels. It has no view if none does. */
+/**
+ * The records that git suggests, on the Nodes that carry their pools' labels. It has no view if none does. `unplaced`
+ * are the pools that have no Node, while some Node is of no known pool and may be theirs.
+ */
 export function withoutRecords(
   cluster: string,
   presumed: readonly AnyRecord[],
   view: ClusterView,
   { warnings }: Pick<Plan, "warnings">,
-): { records: readonly AnyRecord[]; view?: ClusterView } {
-  const byPool = groupBy(view.nodes, ({ labels }) => labels[POOL_LABEL]);
+): { records: readonly AnyRecord[]; view?: ClusterView; unplaced?: string[] } {
+  const pools = presumed.filter(({ kind, accepted }) => kind === "NodePool" && accepted);
+  // A renamed pool's Nodes keep its former name until they are replaced.
+  const owners = new Map([
+    ...pools.map(({ name, accepted }) => [accepted?.spec.movedFrom?.name ?? name, name] as const),
+    ...pools.map(({ name }) => [name, name] as const),
+  ]);
+  const byPool = groupBy(view.nodes, ({ labels: { [POOL_LABEL]: label } }) => label && (owners.get(label) ?? label));
   const relabelled = new Map<string, NodeView>();
   const [missing, rolling]: [string[], string[]] = [[], []];
   const records = presumed.map((record) => {
@@ -63,5 +72,10 @@ export function withoutRecords(
   if (missing.length > 0) warnings.push(`${cluster} has no Node of ${named(missing)}.`);
   if (rolling.length > 0)
     warnings.push(`${cluster} has Nodes of two generations of ${named(rolling)}. The plan counts them all.`);
-  return { records, view: { ...view, nodes: view.nodes.map((node) => relabelled.get(node.name) ?? node) } };
+  const strays = [...byPool.keys()].filter((label) => !owners.has(label));
+  const unplaced = strays.length > 0 ? pools.map(({ name }) => name).filter((name) => !byPool.has(name)) : [];
+  if (unplaced.length > 0)
+    warnings.push(`${cluster} has Nodes of ${named(strays)}, which may be former names of ${named(unplaced)}.`);
+  const nodes = view.nodes.map((node) => relabelled.get(node.name) ?? node);
+  return { records, unplaced, view: { ...view, nodes } };
 }

@@ -4,6 +4,7 @@ import type { Tree } from "../../api/config/files.ts";
 import type { ClusterSpec } from "../../api/config/spec.generated.ts";
 import type { CommitId } from "../../api/config/template.ts";
 import type { ResolvedRecord } from "../../api/decision.ts";
+import { poolTitle } from "../../api/move.ts";
 import { ACTIONS, type Change, type ClusterChange, type FileDiff, type Plan } from "../../api/plan.ts";
 import type { Cluster, StoredRecord } from "../../api/ports/cluster.ts";
 import { nameOf } from "../../api/record/keys.ts";
@@ -17,6 +18,7 @@ import { holdForUnread, unreadOnlyIn } from "../../config/manifest/unread.ts";
 import { listedPool } from "../../config/template/listed.ts";
 import { takeIn } from "../../policy/lifecycle/intake.ts";
 import { describeForecast, type Setting } from "../../policy/preview/describe.ts";
+import { titleOfChange } from "../../policy/preview/findings.ts";
 import { type Forecast, forecast } from "../../policy/preview/forecast.ts";
 import { orderOf } from "../../policy/preview/order.ts";
 import { preflight } from "../../policy/preview/preflight.ts";
@@ -70,6 +72,8 @@ type Scene = {
   now: Instant;
   plan: Plan;
   moves: MovePreview;
+  /** Titles of the pools whose machines are not known, whether or not they change. */
+  unsure: Set<string>;
   /** By cluster and pool. */
   diffs: Map<string, FileDiff[]>;
   compareTemplates: ReturnType<typeof templateComparer>;
@@ -78,6 +82,7 @@ type Scene = {
 type ClusterForecast = {
   setting: Omit<Setting, "promotions">;
   stored: AnyRecord[];
+  beforeMoves: AnyRecord[];
   drains: ReturnType<typeof preflight> | undefined;
 };
 
@@ -150,6 +155,7 @@ async function recordOf(
   if (stored) plan.warnings.push(`The record of ${title} cannot be read, so its plan comes from git alone.`);
   else if (observed?.records) return emptyRecord(cluster, name);
   const { record, unsure } = await past.presume(cluster, name);
+  if (stored || unsure) scene.unsure.add(title);
   if (unsure) {
     const why = "at the base it is invalid, suspended, or on a template that cannot be read";
     plan.warnings.push(`Git does not show what ${title} runs: ${why}. Any machines that it has may be destroyed.`);
@@ -212,6 +218,7 @@ async function forecastCluster(cluster: string, scene: Scene): Promise<ClusterFo
   for (const name of new Set([...listed.map((pool) => pool.name), ...(seen?.records?.map(({ pool }) => pool) ?? [])]))
     known.push(await recordOf(cluster, name, seen, scene));
   const standIn = seen && !seen.records ? withoutRecords(cluster, known, seen.view, scene.plan) : undefined;
+  for (const name of standIn?.unplaced ?? []) scene.unsure.add(`${cluster}/${name}`);
   const observed = seen && standIn ? standIn.view && { ...seen, view: standIn.view } : seen;
   if (observed) scene.plan.observed.push(cluster);
   const moved = await scene.moves.apply(standIn?.records ?? known);
@@ -240,7 +247,7 @@ async function forecastCluster(cluster: string, scene: Scene): Promise<ClusterFo
     observed: observed?.records !== undefined,
     counted: observed !== undefined,
   };
-  return { setting, stored, drains: observed && preflight(forecasts, observed.view, now) };
+  return { setting, stored, beforeMoves: known, drains: observed && preflight(forecasts, observed.view, now) };
 }
 
 /** A pool may come after one in another cluster, so this needs the forecasts of all. */
@@ -294,7 +301,8 @@ export async function preview(options: PreviewOptions): Promise<Plan> {
   const base = await past.base(head);
   const compareTemplates = templateComparer({ side, views: [head, base], mayQuote: options.mayQuote });
   const moves = new MovePreview({ base, head, presume: past.presume.bind(past) });
-  const scene = { options, past, base, head, now, plan, moves, diffs: new Map(), compareTemplates };
+  const unsure = new Set<string>();
+  const scene = { options, past, base, head, now, plan, moves, unsure, diffs: new Map(), compareTemplates };
   const mentioned = [...past.views, head].flatMap(({ clusters, pools }) => [
     ...clusters.map(({ name }) => name),
     ...pools.map(({ cluster }) => cluster),
@@ -312,7 +320,12 @@ export async function preview(options: PreviewOptions): Promise<Plan> {
   const [steps, diffs] = [orderOf(settings), sharedDiffs(scene.diffs)];
   if (steps.length > 0) plan.order = steps;
   if (diffs.length > 0) plan.diffs = diffs;
-  options.onSubjects?.([...clusters.values()].flatMap(({ setting, stored }) => subjectsOf(setting, head, stored)));
+  // A removed pool that git cannot account for is among no changes.
+  const spared = new Set(head.pools.map(poolTitle));
+  for (const change of plan.changes) spared.delete(titleOfChange(change));
+  const atRisk = [...unsure].filter((title) => !spared.has(title));
+  if (atRisk.length > 0) plan.unsure = atRisk;
+  options.onSubjects?.([...clusters.values()].flatMap((each) => subjectsOf(each.setting, head, each)));
   for (const { name, fields } of plan.clusters) {
     if (fields.some(({ field }) => field === "uid"))
       plan.warnings.push(`If the new uid of ${name} is another cluster's, every pool is built anew there.`);

@@ -1,7 +1,7 @@
 import type { Plan, PlanFinding } from "../../api/plan.ts";
 import type { CommitStatus } from "../../api/ports/forge.ts";
 import { sentence } from "../../base/text.ts";
-import { findingsIn, needsPreflight, uncheckedDrains } from "../../policy/preview/findings.ts";
+import { doubtIn, findingsIn, needsPreflight, uncheckedDrains } from "../../policy/preview/findings.ts";
 import { checkName, checkOf, planCheck } from "../../render/plan/comment.ts";
 import type { MayQuote } from "./template.ts";
 
@@ -17,21 +17,23 @@ export function requestChecks(
 ): [CommitStatus, ...CommitStatus[]] {
   const changes = plan?.changes ?? [];
   const plain = planCheck(checkName("plan", path), plan);
-  const [found] = findingsIn(
-    changes,
-    failOn.filter((each) => !needsPreflight(each)),
-  );
+  const ofActions = failOn.filter((each) => !needsPreflight(each));
+  const found = findingsIn(changes, ofActions)[0]?.message ?? (plan && doubtIn(plan, ofActions));
   const ofDrains = failOn.filter(needsPreflight);
   const drains = (ofDrains.length > 0 ? held : []).map((cluster) => {
     const name = checkName(`drain/${cluster}`, path);
     const own = changes.filter((change) => change.cluster === cluster);
-    const [finding] = findingsIn(own, ofDrains);
-    if (finding) return checkOf(name, "failure", sentence(finding.message));
+    const finding = findingsIn(own, ofDrains)[0]?.message ?? (plan && doubtIn(plan, ofDrains, cluster));
+    if (finding) return checkOf(name, "failure", sentence(finding));
     if (plan && uncheckedDrains(plan, ofDrains).includes(cluster))
-      return checkOf(name, "failure", "No preflight could be made: the request is an outsider's or has a conflict.");
+      return checkOf(
+        name,
+        "failure",
+        "No preflight: the request is an outsider's or has a conflict, or the cluster cannot be read now.",
+      );
     return checkOf(name, "success", own.some((change) => change.drains) ? "The preflight passes." : "No drain.");
   });
-  return [found && plain.state === "success" ? checkOf(plain.name, "failure", `${found.message}.`) : plain, ...drains];
+  return [found && plain.state === "success" ? checkOf(plain.name, "failure", `${found}.`) : plain, ...drains];
 }
 
 /**

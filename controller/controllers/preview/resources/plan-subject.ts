@@ -100,7 +100,7 @@ async function plan(run: SubjectRun, { generation, module, variables }: Side): P
 }
 
 function secretsOf({ spec, stackOutputs }: AnyGeneration): VariablePath[] {
-  const fromEnv = spec.env.filter(({ name, value }) => name.startsWith(ENV_PREFIX) && value === undefined);
+  const fromEnv = spec.env.filter(({ name }) => name.startsWith(ENV_PREFIX));
   const hasExposed = Object.values(stackOutputs).some(({ givenPlain = [] }) => givenPlain.length > 0);
   return [
     ...spec.secretInputs.map(({ name }) => [name]),

@@ -185,7 +185,7 @@ export class RequestResources {
     const { module, snapshot } = await filesToRun(cluster, subject);
     if (!module) return void Object.assign(item, { outcome: none("Git no longer has its template's files.") });
     item.files = { module, snapshot };
-    const doubt = whyUntrusted(subject.record.accepted, subject.asked, module);
+    const doubt = whyUntrusted(subject.trusted, subject.asked, module);
     if (!doubt) return void Object.assign(item, { retryAt: 0 });
     const why = `A plan runs the template with its credentials, and ${doubt}.`;
     // By default, approvals allow a plan only where they would be enough to have the code applied.

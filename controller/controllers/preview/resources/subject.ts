@@ -13,8 +13,10 @@ import { isPoolForecast } from "../../../policy/preview/forecast.ts";
 
 /** A pool or stack that a request would have the engine build or change. */
 export type PreviewSubject = {
-  /** As it is stored. What it has accepted is reviewed, and nothing in `asked` is. */
+  /** As it is stored, but with the request's moves made. */
   record: AnyRecord;
+  /** What has been merged under this name. Nothing in `asked` is reviewed. */
+  trusted: Accepted | null;
   asked: Accepted;
   /** Undefined if git no longer has the files. */
   module: Module | undefined;
@@ -40,7 +42,7 @@ export function titleOfSubject({ record }: PreviewSubject): string {
 export function subjectsOf(
   { forecasts, observed }: Pick<Setting, "forecasts" | "observed">,
   head: Desired,
-  records: readonly AnyRecord[],
+  { stored: records, beforeMoves }: { stored: readonly AnyRecord[]; beforeMoves: readonly AnyRecord[] },
 ): PreviewSubject[] {
   const stored = new Map(records.map((record) => [record.name, record]));
   const building = forecasts.filter((forecast) => {
@@ -54,6 +56,7 @@ export function subjectsOf(
     const size = isPoolForecast(forecast) ? Math.max(1, targetOf(forecast.scope.record)?.size ?? 1) : 0;
     return {
       ...{ record, present, observed },
+      trusted: beforeMoves.find(({ name }) => name === record.name)?.accepted ?? null,
       asked: scope.accepted,
       module: listedModule([head], scope.accepted.template.content),
       machines: Math.min(size, MOST_MACHINES),

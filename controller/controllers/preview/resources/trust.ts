@@ -39,7 +39,7 @@ function changedVariables({ spec: was }: Accepted, { spec: is }: Accepted): Chan
 
 /** Why the engine may not plan this before the request is approved, as a clause. `module` is the one that would run. */
 export function whyUntrusted(trusted: Accepted | null, asked: Accepted, module: Module): string | undefined {
-  if (!trusted) return "it is new, so the request chooses its template and its credentials";
+  if (!trusted) return "it is new or moved, so the request chooses what it runs with";
   const field = CREDENTIAL_FIELDS.find((name) => !isSameJson(trusted.spec[name], asked.spec[name]));
   if (field) return `it changes spec.${field}`;
   const doubt = doubtOfCode(trusted, asked);
