@@ -6,6 +6,7 @@ import { Failure, isTransient, reasonOf } from "../../../base/failure.ts";
 import { QuotingFailure } from "../../../base/quoting-failure.ts";
 import { sentence } from "../../../base/text.ts";
 import { formatDuration } from "../../../base/time.ts";
+import { pointersIn } from "../../../config/template/content/stored-pointers.ts";
 import { childOf } from "../../runtime/alarm.ts";
 import type { Dependencies } from "../../runtime/dependencies.ts";
 import { planSubject, type SubjectRun } from "./plan-subject.ts";
@@ -30,7 +31,8 @@ export async function filesToRun(
   const snapshot = present && (await cluster.store.readSnapshot(present.name));
   // After a stack's update has failed, the snapshot has the new template and the record the old.
   const isSame = present?.template.content === asked.template.content && !("PartiallyApplied" in present.conditions);
-  return { module: snapshot && isSame ? snapshot.module : module, snapshot };
+  const isUsable = snapshot && isSame && pointersIn(snapshot.module).length === 0;
+  return { module: isUsable ? snapshot.module : module, snapshot };
 }
 
 /** Has the engine plan subjects when no other task wants a worker, and remembers the answers. */
