@@ -3,24 +3,24 @@ import type { Tree } from "../../api/config/files.ts";
 import type { Manifest, ManifestSet, Problem } from "../../api/config/manifest.ts";
 import type { ClusterSpec, NodePoolSpec } from "../../api/config/spec.generated.ts";
 import { stackKey } from "../../api/record/keys.ts";
+import { type BuiltResource, type Kustomized, kustomize, type OverlayCache } from "../kustomize/overlays.ts";
 import { findFiles } from "./files.ts";
+import { type Keep, type ParsedFile, ParsedFiles } from "./parsed-files.ts";
 import { problemAt, sortProblems, startOf } from "./problem.ts";
 import { type ResourceId, referenceChecker } from "./references.ts";
-import { type Resource, resourcesIn, type Validators } from "./resource.ts";
+import type { Validators } from "./resource.ts";
 import { normalizeTemplate } from "./rules/template.ts";
 import { skewChecker } from "./rules/version-skew.ts";
-import { decode } from "./yaml/decode.ts";
-import { parseFile } from "./yaml/parse.ts";
 
 export { allProblems } from "./problem.ts";
 
-type Copies = [Resource, ...Resource[]];
+type Copies = [BuiltResource, ...BuiltResource[]];
 
 /** Pass the same one to each read, which then parses only the files that have changed. */
-export type ManifestCache = {
-  parsed: Map<string, { id: string | undefined; resources: Resource[] }>;
-  validators: Validators;
-};
+export type ManifestCache = { parsed: Map<string, ParsedFile>; validators: Validators; overlays: OverlayCache };
+
+/** Each manifest checked on its own. `plain` are the files that no kustomization governs. */
+export type Gathered = Kustomized & { unreadable: Problem[] };
 
 /**
  * Reads the manifests at or under the paths as one set. Bad content gives problems, never an exception; a file that
@@ -30,26 +30,32 @@ export async function readManifests(
   tree: Tree,
   path: string | readonly string[],
   nameOf: (path: string) => string = (same): string => same,
-  { parsed = new Map(), validators = new Map() }: Partial<ManifestCache> = {},
+  { parsed = new Map(), validators = new Map(), overlays = {} }: Partial<ManifestCache> = {},
 ): Promise<ManifestSet> {
-  const { files, obstacles } = findFiles(tree, [path].flat());
-  for (const known of parsed.keys()) if (!tree.has(known)) parsed.delete(known);
-  for (const file of files) {
-    if (file.id !== undefined && file.id === parsed.get(file.path)?.id) continue;
-    const bytes = await file.read();
-    const documents = parseFile(nameOf(file.path), decode(bytes), bytes.length);
-    const resources = documents.flatMap((document) => resourcesIn(document, validators));
-    parsed.set(file.path, { id: file.id, resources });
-  }
-  const resources = files.flatMap((file) => parsed.get(file.path)?.resources ?? []);
-  const unreadable = obstacles.map((obstacle) => problemAt(startOf(nameOf(obstacle.path)), obstacle.message));
-  return assemble(resources, unreadable);
+  const files = new ParsedFiles(parsed, validators, nameOf);
+  const gathered = await gatherManifests(tree, [path].flat(), files, overlays);
+  files.prune();
+  return assembleManifests(gathered);
 }
 
-function assemble(resources: Resource[], unreadable: Problem[]): ManifestSet {
+export async function gatherManifests(
+  tree: Tree,
+  paths: readonly string[],
+  files: ParsedFiles,
+  overlays: OverlayCache = {},
+  keep: Keep = "none",
+): Promise<Gathered> {
+  const { files: found, obstacles } = findFiles(tree, paths);
+  const { resources, plain, notes } = await kustomize(tree, paths, found, files, overlays);
+  await files.load(plain, keep);
+  const unreadable = obstacles.map((obstacle) => problemAt(startOf(files.nameOf(obstacle.path)), obstacle.message));
+  return { resources: [...plain.flatMap((file) => files.resourcesOf(file)), ...resources], plain, notes, unreadable };
+}
+
+export function assembleManifests({ resources, unreadable, notes }: Gathered): ManifestSet {
   const checkReferences = referenceChecker(resources);
   const checkSkew = skewChecker(resources);
-  const anonymous: Resource[] = [];
+  const anonymous: BuiltResource[] = [];
   const identified = new Map<string, { identity: ResourceId; copies: Copies }>();
   for (const alone of resources) {
     const resource = { ...alone, problems: [...alone.problems, ...checkReferences(alone), ...checkSkew(alone)] };
@@ -60,11 +66,12 @@ function assemble(resources: Resource[], unreadable: Problem[]): ManifestSet {
     else anonymous.push(resource);
   }
 
-  const unattributed = sortProblems([...unreadable, ...anonymous.flatMap(({ problems }) => problems)]);
-  const set: ManifestSet = { clusters: [], pools: [], unattributed };
+  const unattributed = sortProblems([...unreadable, ...anonymous.flatMap((each) => inOverlay(each.problems, each))]);
+  const set: ManifestSet = { clusters: [], pools: [], unattributed, ...(notes && { kustomize: notes }) };
   for (const { identity, copies } of identified.values()) {
     if (identity.kind === "Cluster") {
-      set.clusters.push(toManifest<ClusterSpec>(identity, copies));
+      const address = copies.length === 1 && copies[0].address;
+      set.clusters.push({ ...toManifest<ClusterSpec>(identity, copies), ...(address && { address }) });
     } else {
       const pool = toManifest<NodePoolSpec>(identity, copies);
       if (pool.kind === "valid") pool.spec = { ...pool.spec, template: normalizeTemplate(pool.spec.template) };
@@ -82,17 +89,27 @@ function assemble(resources: Resource[], unreadable: Problem[]): ManifestSet {
 }
 
 function toManifest<Spec>(identity: ResourceId, copies: Copies): Manifest<Spec> {
-  const [{ at, spec }] = copies;
+  const [{ at, spec, overlay }] = copies;
   // Each duplicate gets the error, since someone may be looking at either file.
   const problems = copies.flatMap((copy, index) => {
-    const other = copies[index === 0 ? 1 : 0]?.at;
-    if (!other) return copy.problems;
-    const message = `duplicate ${describe(identity)}, also defined at ${other.file}:${other.line}`;
-    return [...copy.problems, problemAt(copy.at, message)];
+    const other = copies[index === 0 ? 1 : 0];
+    if (!other) return inOverlay(copy.problems, copy);
+    const where = `${other.at.file}:${other.at.line}${other.overlay ? ` through ${other.overlay.file}` : ""}`;
+    const message = `duplicate ${describe(identity)}, also defined at ${where}`;
+    return inOverlay([...copy.problems, problemAt(copy.at, message)], copy);
   });
   if (problems.length > 0) return { kind: "invalid", name: identity.name, at, problems: sortProblems(problems) };
   // The schema that passed it is the source of the type.
-  return { kind: "valid", name: identity.name, at, spec: spec as Spec };
+  return { kind: "valid", name: identity.name, at, spec: spec as Spec, ...(overlay && { overlay }) };
+}
+
+/** A line of a base may be wrong for one overlay and right for another. */
+function inOverlay(problems: Problem[], { overlay }: BuiltResource): Problem[] {
+  if (!overlay) return problems;
+  return problems.map(({ message, ...at }) => ({
+    ...problemAt(at, at.file === overlay.file ? message : `${message} (in the build of ${overlay.file})`),
+    overlay: overlay.file,
+  }));
 }
 
 function describe(identity: ResourceId): string {

@@ -52,7 +52,7 @@ export function createSync(options: SyncOptions): Sync {
   const oneAtATime = pLimit(1);
   let last: { manifests: ManifestSet; history: History; desired: Desired } | undefined;
   let held: Desired | undefined;
-  const cache: ManifestCache = { parsed: new Map(), validators: options.validators ?? new Map() };
+  const cache: ManifestCache = { parsed: new Map(), validators: options.validators ?? new Map(), overlays: {} };
   let templateCache = EMPTY_TEMPLATE_CACHE;
   let statusTip: CommitId | undefined;
 

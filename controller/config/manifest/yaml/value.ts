@@ -1,8 +1,20 @@
 import type { Position } from "../../../api/config/manifest.ts";
 
+/** How a scalar was written, unless it was plain. A literal block counts as quoted. */
+export type Style = "quoted" | "folded" | "tagged";
+
 /** `value` is what YAML makes of it; `text` is what was typed, without quotes or escapes. */
-export type Scalar = { kind: "scalar"; at: Position; value: string | number | boolean | null; text: string };
-export type Field = { key: string; at: Position; value: Value };
+export type Scalar = {
+  kind: "scalar";
+  at: Position;
+  value: string | number | boolean | null;
+  text: string;
+  style?: Style;
+  /** A step of Kustomize made it, and nobody typed it. */
+  isMade?: boolean;
+};
+/** The style is the key's. */
+export type Field = { key: string; at: Position; value: Value; style?: Style };
 
 /** A document with its aliases and merges resolved, in which everything knows where it was written. */
 export type Value =
@@ -50,4 +62,29 @@ export function textsAt(value: Value, ...[key, ...rest]: string[]): string[] {
   if (value.kind !== "map") return [];
   const fields = [value.fields.get(key), ...value.repeats.filter((field) => field.key === key)];
   return fields.flatMap((field) => (field ? textsAt(field.value, ...rest) : []));
+}
+
+// Values are shared, between aliases and between the overlays of a base, so these copy.
+
+export function quotedText(text: string, at: Position): Scalar {
+  return { kind: "scalar", at, value: text, text, style: "quoted", isMade: true };
+}
+
+export function mapOf(fields: readonly Field[], at: Position): Value {
+  return { kind: "map", at, fields: new Map(fields.map((field) => [field.key, field])), repeats: [] };
+}
+
+/** Sets what the path leads to, or removes it if there is no value. Any maps on the way are made, and placed at `at`. */
+export function withValueAt(
+  parent: Value | undefined,
+  [key, ...rest]: readonly [string, ...string[]],
+  value: Value | undefined,
+  at: Position,
+): Value {
+  const fields = new Map(parent?.kind === "map" ? parent.fields : []);
+  const old = fields.get(key);
+  const child = rest.length > 0 ? withValueAt(old?.value, rest as [string], value, at) : value;
+  if (child) fields.set(key, { key, at, style: "quoted", ...old, value: child });
+  else fields.delete(key);
+  return { kind: "map", at: parent?.at ?? at, fields, repeats: [] };
 }
