@@ -1,130 +1,131 @@
-import { existsSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
-import { readDirectoryTree } from "../adapters/os/directory.ts";
-import type { Tree } from "../api/config/files.ts";
-import { formatProblem, type ManifestSet, type Problem } from "../api/config/manifest.ts";
-import { API_VERSION } from "../api/names.ts";
+import { dirname, relative } from "node:path";
+import type { ManifestSet, Problem } from "../api/config/manifest.ts";
 import { isStack } from "../api/record/keys.ts";
-import { messageOf } from "../base/failure.ts";
 import { counted } from "../base/words.ts";
-import { escapeInvisible } from "../config/manifest/problem.ts";
-import { allProblems, readManifests } from "../config/manifest/read.ts";
+import { withoutNamespace } from "../config/kustomize/overlays.ts";
+import { escapeInvisible, problemAt, startOf } from "../config/manifest/problem.ts";
+import { allProblems, assembleManifests, type Gathered } from "../config/manifest/read.ts";
+import { type Resource, resourcesIn, type Validators } from "../config/manifest/resource.ts";
+import { decode } from "../config/manifest/yaml/decode.ts";
+import { parseStream } from "../config/manifest/yaml/excerpt.ts";
 import { renderJson } from "../render/status/files.ts";
+import {
+  commonDirectory,
+  gatherFromDisk,
+  isDirectory,
+  kustomizationsAround,
+  printNoManifests,
+  printProblems,
+  rootOfPaths,
+  withPaths,
+} from "./manifest-paths.ts";
 
 type Summary = { clusters: number; pools: number; stacks: number; problems: Problem[] };
 
-/** Tools fill these with other people's files, and nobody commits them. */
-const CACHE_NAME = /^(node_modules|\.terraform|\.terragrunt-cache|\.venv|\.direnv|\.cache)$/;
+const STDIN = "<stdin>";
+const MAX_STDIN_MIB = 64;
 
-/** Checks the files and directories as one set, prints what it finds, and returns the exit code. */
-export async function validate(paths: string[], options: { json?: boolean }): Promise<number> {
+/** Checks the files and directories as one set, prints what it finds, and returns the exit code. `-` is the input. */
+export function validate(
+  paths: string[],
+  options: { json?: boolean },
+  input: () => AsyncIterable<Uint8Array> = (): AsyncIterable<Uint8Array> => process.stdin,
+): Promise<number> {
   const given = paths.length > 0 ? paths : ["."];
-  const missing = given.filter((path) => !existsSync(path));
-  for (const path of missing) console.error(escapeInvisible(`${path}: no such file or directory`));
-  if (missing.length > 0) return 2;
-
-  let summary: Summary;
-  try {
-    summary = await check(given);
-  } catch (error) {
-    if (!(error instanceof Error && "syscall" in error)) throw error;
-    console.error(escapeInvisible(`Cannot read the manifests: ${messageOf(error)}`));
-    return 1;
-  }
-  const { clusters, pools, stacks, problems } = summary;
-  const valid = problems.length === 0 && clusters + pools + stacks > 0;
-  if (options.json) process.stdout.write(renderJson({ valid, ...summary }));
-  else if (valid)
-    console.log(
-      `${counted(clusters, "cluster")}${stacks > 0 ? `, ${counted(stacks, "stack")}` : ""} and ${counted(pools, "pool")}, no problems.`,
-    );
-  else if (problems.length > 0) {
-    console.log(problems.map((problem) => escapeInvisible(formatProblem(problem))).join("\n"));
-    console.error(`${counted(problems.length, "problem")} found.`);
-  }
-  if (!valid && problems.length === 0) {
-    const rule = `repool reads .yaml, .yml and .json files that have "apiVersion: ${API_VERSION}".`;
-    console.error(escapeInvisible(`No manifests found in ${given.join(", ")}. ${rule}`));
-  }
-  return valid ? 0 : 1;
-}
-
-async function check(given: string[]): Promise<Summary> {
-  const root = rootOf(given);
-  const paths = given.map((path) => treePath(root, path));
-  const set = await read(root, paths);
-  const stacks = set.pools.filter(({ name }) => isStack(name)).length;
-  const summary = {
-    clusters: set.clusters.length,
-    pools: set.pools.length - stacks,
-    stacks,
-    problems: allProblems(set),
-  };
-  const clusters = set.pools.map((pool) => pool.cluster);
-  if (given.some(isDirectory) || defines(set, clusters)) return summary;
-
-  // A pre-commit hook passes only the files that changed. They belong to the nearest directory that has their Clusters.
-  const files = new Set([...set.clusters, ...set.pools].map(({ at }) => at.file));
-  for (const { file } of summary.problems) files.add(file);
-  for (let directory = commonDirectory(given); ; directory = dirname(directory)) {
-    const wider = await read(root, [...paths, treePath(root, directory)]);
-    if (directory === root || defines(wider, clusters)) {
-      return { ...summary, problems: allProblems(wider).filter(({ file }) => files.has(file)) };
-    }
-  }
-}
-
-function defines(set: ManifestSet, clusters: string[]): boolean {
-  return clusters.every((cluster) => set.clusters.some(({ name }) => name === cluster));
-}
-
-async function read(root: string, paths: string[]): Promise<ManifestSet> {
-  const tree = await listWithLinks(root, paths);
-  // An empty directory is in no tree, and has no manifests to miss.
-  const present = paths.filter((path) => [...tree.keys()].some((entry) => holds(path, entry) || holds(entry, path)));
-  return readManifests(tree, present, (path) => relative(".", join(root, path)) || ".");
-}
-
-/** Only the paths and what their symlinks lead to, since the rest of a repository may be huge. */
-async function listWithLinks(root: string, paths: string[]): Promise<Tree> {
-  const tree = await readDirectoryTree(root, (entry) =>
-    paths.some((path) => holds(entry, path) || (holds(path, entry) && !CACHE_NAME.test(posix.basename(entry)))),
-  );
-  const targets = [...tree.values()]
-    .flatMap((entry) => (entry.kind === "symlink" ? [resolve(root, dirname(entry.path), entry.target)] : []))
-    .map((target) => treePath(root, target))
-    .filter((target) => !holds("..", target) && !paths.includes(target));
-  return targets.length > 0 ? listWithLinks(root, [...paths, ...targets]) : tree;
-}
-
-/** The git repository around the paths. Without one, as little as will do. */
-function rootOf(given: string[]): string {
-  const common = commonDirectory(given);
-  for (let directory = common; directory !== dirname(directory); directory = dirname(directory)) {
-    if (existsSync(join(directory, ".git"))) return directory;
-  }
-  const filesBelow =
-    !given.some((path) => isAbsolute(path) || isDirectory(path)) && !holds("..", treePath(".", common));
-  return filesBelow ? resolve(".") : common;
-}
-
-function commonDirectory(given: string[]): string {
-  const directories = given.map((path) => (isDirectory(path) ? resolve(path) : dirname(resolve(path))));
-  return directories.reduce((common, directory) => {
-    let ancestor = common;
-    while (holds("..", treePath(ancestor, directory))) ancestor = dirname(ancestor);
-    return ancestor;
+  const onDisk = given.filter((path) => path !== "-");
+  return withPaths(onDisk, async () => {
+    const summary = given.includes("-") ? await checkStream(input(), onDisk) : await check(given);
+    const { clusters, pools, stacks, problems } = summary;
+    const valid = problems.length === 0 && clusters + pools + stacks > 0;
+    if (options.json) process.stdout.write(renderJson({ valid, ...summary }));
+    else if (valid)
+      console.log(
+        `${counted(clusters, "cluster")}${stacks > 0 ? `, ${counted(stacks, "stack")}` : ""} and ${counted(pools, "pool")}, no problems.`,
+      );
+    else if (problems.length > 0) printProblems(problems, console.log);
+    if (!valid && problems.length === 0) printNoManifests(given.map((path) => (path === "-" ? STDIN : path)));
+    return valid ? 0 : 1;
   });
 }
 
-function treePath(root: string, path: string): string {
-  return relative(root, path).replaceAll(sep, "/") || ".";
+function summarize(set: ManifestSet): Summary {
+  const stacks = set.pools.filter(({ name }) => isStack(name)).length;
+  return { clusters: set.clusters.length, pools: set.pools.length - stacks, stacks, problems: allProblems(set) };
 }
 
-function holds(directory: string, path: string): boolean {
-  return directory === "." || path === directory || path.startsWith(`${directory}/`);
+/** The Clusters that the manifests name, and that are not among them. */
+function missingClusters(named: readonly Resource[], { resources }: Gathered): Set<string> {
+  const missing = new Set(
+    named.flatMap(({ references = [] }) =>
+      references.map((each) => (each.kind === "Cluster" ? each.name : each.cluster)),
+    ),
+  );
+  for (const { identity } of resources) if (identity?.kind === "Cluster") missing.delete(identity.name);
+  return missing;
 }
 
-function isDirectory(path: string): boolean {
-  return statSync(path).isDirectory();
+async function check(given: string[]): Promise<Summary> {
+  const [root, validators] = [rootOfPaths(given), new Map()];
+  if (given.some(isDirectory)) return summarize(assembleManifests(await gatherFromDisk(root, given, validators)));
+
+  // A pre-commit hook passes only the files that changed. A base or a patch means something only in its overlays.
+  const overlays = await kustomizationsAround(root, given, validators);
+  const paths = [...given, ...overlays];
+  const own = await gatherFromDisk(root, paths, validators);
+  const summary = summarize(assembleManifests(own));
+  if (missingClusters(own.resources, own).size === 0) return summary;
+
+  // They belong to the nearest directory that has their Clusters.
+  const files = new Set([...given.map((path) => relative(".", path)), ...own.resources.map(({ at }) => at.file)]);
+  for (const { file } of summary.problems) files.add(file);
+  const isTheirs = ({ file, overlay }: Problem): boolean => (overlay ? overlays.includes(overlay) : files.has(file));
+  for (let directory = commonDirectory(paths); ; directory = dirname(directory)) {
+    const wider = await gatherFromDisk(root, [...paths, directory], validators);
+    if (directory === root || missingClusters(own.resources, wider).size === 0)
+      return { ...summary, problems: allProblems(assembleManifests(wider)).filter(isTheirs) };
+  }
+}
+
+async function checkStream(input: AsyncIterable<Uint8Array>, paths: string[]): Promise<Summary> {
+  const validators: Validators = new Map();
+  const piped = await resourcesFrom(input, validators);
+  const onDisk: Gathered =
+    paths.length > 0
+      ? await gatherFromDisk(rootOfPaths(paths), paths, validators)
+      : { resources: [], plain: [], unreadable: [] };
+  // The input is usually one environment, which may be promoted from another.
+  const missing = missingClusters(piped, { ...onDisk, resources: [...piped, ...onDisk.resources] });
+  const unchecked = new Set<string>();
+  const resources = piped.map((resource) => ({
+    ...resource,
+    references: resource.references?.filter((each) => {
+      const isElsewhere = each.kind === "NodePool" && missing.has(each.cluster);
+      if (isElsewhere) unchecked.add(each.cluster);
+      return !isElsewhere;
+    }),
+  }));
+  if (unchecked.size > 0)
+    console.error(
+      escapeInvisible(`rollout.after is not checked against ${[...unchecked].join(", ")}, which the input lacks.`),
+    );
+  return summarize(assembleManifests({ ...onDisk, resources: [...resources, ...onDisk.resources] }));
+}
+
+async function resourcesFrom(input: AsyncIterable<Uint8Array>, validators: Validators): Promise<Resource[]> {
+  const chunks: Uint8Array[] = [];
+  let sizeBytes = 0;
+  for await (const chunk of input) {
+    chunks.push(chunk);
+    sizeBytes += chunk.length;
+    if (sizeBytes > MAX_STDIN_MIB * 2 ** 20) {
+      const problem = problemAt(startOf(STDIN), `the input has over ${MAX_STDIN_MIB} MiB; check one part at a time`);
+      return [{ identity: undefined, at: startOf(STDIN), problems: [problem] }];
+    }
+  }
+  return parseStream(STDIN, decode(Buffer.concat(chunks))).flatMap((document) =>
+    resourcesIn(
+      document.kind === "parsed" ? { ...document, value: withoutNamespace(document.value) } : document,
+      validators,
+    ),
+  );
 }
