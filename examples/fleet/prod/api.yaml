@@ -1,15 +1,9 @@
-# Tries each change on one machine first, goes back if the metrics get worse, and keeps no machine for over a month.
+# Tries each change on one machine first, and goes back if the metrics get worse.
 apiVersion: repool.dev/v1alpha1
 kind: NodePool
 metadata: { name: api }
 spec:
-  cluster: prod
   count: 20
-  uses: [network]
-  template: { path: aws/pool }
-  inputs: { ami: ami-0123456789abcdef0, kubernetes_version: 1.34.3 }
-  # Older machines are replaced inside the Cluster's windows.
-  maxNodeAge: 30d
   rollout:
     # One node's pods move and pass the soak before the other machines are built.
     canary: true

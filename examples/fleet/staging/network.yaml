@@ -3,11 +3,7 @@ apiVersion: repool.dev/v1alpha1
 kind: SharedStack
 metadata: { name: network }
 spec:
-  cluster: staging
-  template: { path: aws/shared }
   inputs:
-    region: eu-west-1
-    zones: [eu-west-1a, eu-west-1b]
     # Both generations sit in the control plane's VPC, so that their pods can reach each other.
     vpc_id: vpc-0123456789abcdef0
     route_table_id: rtb-0123456789abcdef0

@@ -3,6 +3,5 @@ apiVersion: repool.dev/v1alpha1
 kind: SharedStack
 metadata: { name: network }
 spec:
-  cluster: prod
   template: { path: aws/shared }
-  inputs: { region: eu-west-1, zones: [eu-west-1a, eu-west-1b, eu-west-1c] }
+  inputs: { region: eu-west-1, zones: [eu-west-1a, eu-west-1b] }

@@ -3,11 +3,7 @@ apiVersion: repool.dev/v1alpha1
 kind: NodePool
 metadata: { name: database }
 spec:
-  cluster: prod
   count: 3
-  uses: [network]
-  template: { path: aws/pool }
-  inputs: { ami: ami-0123456789abcdef0, kubernetes_version: 1.34.3 }
   labels: { node-role.kubernetes.io/database: "" }
   annotations: { example.com/owner: storage-team }
   taints: [{ key: dedicated, value: database, effect: NoSchedule }]
