@@ -1,4 +1,4 @@
-import type { ParsedFiles, Source } from "../manifest/parsed-files.ts";
+import type { FileSource, ParsedFiles } from "../manifest/parsed-files.ts";
 import { problemAt, quote, startOf } from "../manifest/problem.ts";
 import { candidatesIn, isOurs } from "../manifest/recognize.ts";
 import { resourcesIn } from "../manifest/resource.ts";
@@ -78,7 +78,7 @@ export function buildOverlay(root: Kustomization, context: BuildContext): Item[]
   );
 }
 
-function itemsIn({ text, documents }: Source, { validators }: ParsedFiles): Item[] {
+function itemsIn({ text, documents }: FileSource, { validators }: ParsedFiles): Item[] {
   return documents.flatMap((document) => {
     const candidates = document.kind === "parsed" ? candidatesIn(document.value) : [];
     const mine = candidates.filter(isOurs);

@@ -31,7 +31,10 @@ export function underKustomize(
     const ignored =
       beforeKustomize && (next ? !overlay?.isAccepted && overlay?.file : written.get(`${cluster}/${name}`));
     if (ignored) {
-      const changes = next && specChanges(previous.spec, next.spec).filter((each) => isDoneBy(overlay, name, each));
+      // What the release took for the manifest may be a patch, and then all that its base adds is new.
+      const isOtherFile = next?.file !== previous.file && next?.attempt !== previous.attempt;
+      const changes =
+        next && specChanges(previous.spec, next.spec).filter((each) => isOtherFile || isDoneBy(overlay, name, each));
       if (changes?.length !== 0) {
         return held(
           `the release that last ran this pool ignored ${ignored}, which would now ${effectOf(changes)}. To accept that, ` +

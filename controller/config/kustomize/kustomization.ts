@@ -1,6 +1,6 @@
 import type { Problem } from "../../api/config/manifest.ts";
 import { type Conform, conformTo } from "../manifest/conform.ts";
-import type { Source } from "../manifest/parsed-files.ts";
+import type { FileSource } from "../manifest/parsed-files.ts";
 import { problemAt, quote, startOf } from "../manifest/problem.ts";
 import type { Schema } from "../manifest/schema.ts";
 import {
@@ -112,7 +112,7 @@ export type KustomizationFile = {
 };
 
 /** Flux's Kustomization, and any manifest, may be in a file of the same name. Kustomize's own has no `spec`. */
-export function isKustomization({ documents }: Source): boolean {
+export function isKustomization({ documents }: FileSource): boolean {
   const has = (key: string): boolean => documents.some((each) => each.kind === "parsed" && fieldOf(each.value, key));
   return !has("spec") || ["resources", "bases", "components"].some(has);
 }
@@ -126,7 +126,7 @@ export function isInline({ text }: Scalar): boolean {
   return /\n|: |^\{/.test(text);
 }
 
-export function readKustomization(file: string, source: Source, check: ShapeChecker): KustomizationFile {
+export function readKustomization(file: string, source: FileSource, check: ShapeChecker): KustomizationFile {
   const [first, second] = source.documents.filter((each) => each.kind === "broken" || each.value.kind !== "scalar");
   const value = first?.kind === "parsed" ? first.value : undefined;
   const problems = source.documents.flatMap((document) => document.problems);
@@ -143,7 +143,7 @@ export function readKustomization(file: string, source: Source, check: ShapeChec
   return { value, paths: [...pathsIn(value), ...mentions], problems: [...problems, ...unsupportedIn(value)] };
 }
 
-export function pathsIn(kustomization: Value | undefined): NamedPath[] {
+function pathsIn(kustomization: Value | undefined): NamedPath[] {
   const entries = (...keys: string[]): Value[] => keys.flatMap((key) => itemsOf(valueAt(kustomization, key)));
   const named = (role: PathRole, values: (Value | undefined)[]): NamedPath[] =>
     values.flatMap((scalar) => (scalar?.kind === "scalar" ? { role, scalar } : []));

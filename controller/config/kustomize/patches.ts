@@ -1,5 +1,5 @@
 import type { Position } from "../../api/config/manifest.ts";
-import type { ParsedFiles, Source } from "../manifest/parsed-files.ts";
+import type { FileSource, ParsedFiles } from "../manifest/parsed-files.ts";
 import { quote } from "../manifest/problem.ts";
 import { isOurs } from "../manifest/recognize.ts";
 import { parseExcerpt } from "../manifest/yaml/excerpt.ts";
@@ -29,7 +29,7 @@ import { selectItems } from "./select.ts";
 export type Stage = { kustomization: Kustomization; list: ResourceList; files: ParsedFiles };
 
 /** The documents that are not empty. It refuses a source that has any problem. */
-export function valuesIn({ documents }: Source): Value[] {
+export function valuesIn({ documents }: FileSource): Value[] {
   const problems = documents.flatMap((document) => document.problems);
   if (problems.length > 0) throw new Refusal(problems);
   return documents.flatMap((document) =>
@@ -37,7 +37,7 @@ export function valuesIn({ documents }: Source): Value[] {
   );
 }
 
-export function sourceAt(path: Scalar, { kustomization, files }: Stage): Source {
+export function sourceAt(path: Scalar, { kustomization, files }: Stage): FileSource {
   const file = kustomization.links.get(path)?.file;
   return file ? files.sourceOf(file) : refuseBuild(path.at, `${quote(path.text)} must be a file`);
 }
@@ -52,7 +52,7 @@ export function isStrictJson(text: string): boolean {
 }
 
 /** Gives the function that parses a patch which is written in the kustomization. */
-function inlineReader({ kustomization, files }: Stage): (patch: Scalar, text: string) => Source {
+function inlineReader({ kustomization, files }: Stage): (patch: Scalar, text: string) => FileSource {
   let lines: string[] | undefined;
   return (patch, text) => {
     lines ??= files.sourceOf(kustomization.file).text.split("\n");
@@ -104,7 +104,7 @@ function allowsRename(entry: Value): boolean {
   return scalarAt(entry, "options", "allowNameChange")?.value === true;
 }
 
-type Targeted = { entry: Value; field: string; source: Source; list: ResourceList };
+type Targeted = { entry: Value; field: string; source: FileSource; list: ResourceList };
 
 function patchItem(item: Item, { entry, field, source, list }: Targeted): Value | undefined {
   list.budget.spendOn(source.text);

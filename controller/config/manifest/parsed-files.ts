@@ -4,10 +4,10 @@ import { type Resource, resourcesIn, type Validators } from "./resource.ts";
 import { decode } from "./yaml/decode.ts";
 import { type Document, parseFile } from "./yaml/parse.ts";
 
-export type Source = { text: string; documents: Document[] };
+export type FileSource = { text: string; documents: Document[] };
 
 /** `resources` are the file's manifests as it stands. Sources are many times larger, so few are kept. */
-export type ParsedFile = { id: string | undefined; resources: Resource[]; source?: Source };
+export type ParsedFile = { id: string | undefined; resources: Resource[]; source?: FileSource };
 
 /** Whose sources are needed. */
 export type Keep = "none" | "ours" | "all";
@@ -41,7 +41,7 @@ export class ParsedFiles {
     return this.#parsed.get(path)?.resources ?? [];
   }
 
-  sourceOf({ path }: TreeFile): Source {
+  sourceOf({ path }: TreeFile): FileSource {
     const source = this.#parsed.get(path)?.source;
     if (!source) throw new Error(`the source of ${path} was not kept`);
     return source;
@@ -64,7 +64,7 @@ export class ParsedFiles {
     this.#parsed.set(file.path, { id: file.id, resources, ...(isKept(resources, keep) && { source }) });
   }
 
-  async #read(file: TreeFile): Promise<Source> {
+  async #read(file: TreeFile): Promise<FileSource> {
     const name = this.nameOf(file.path);
     if (await file.isLarge?.()) {
       const problem = problemAt(startOf(name), `the file has over ${LARGE_FILE_MIB} MiB, and is not read`);
