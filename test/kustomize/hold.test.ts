@@ -10,6 +10,8 @@ import { doc, inline, readFleet } from "./samples.ts";
 
 const fixture = await readFixture("1");
 const { record: RELEASED } = createRecordReader()(recordsIn(fixture).find(({ name }) => name === "ready"));
+// Where the tests keep it, beside a kustomization.
+RELEASED.accepted.file = "pools/ready.yaml";
 const { source, template: pin } = RELEASED.accepted;
 const module = await selectModule(treeOf(fixture.manifests), "pool", "opentofu");
 const POOL = fixture.manifests["ready.yaml"];
@@ -81,10 +83,10 @@ describe("a pool that ran while Kustomize was ignored", () => {
   test("is held if what the release took for its manifest is a patch, to which a base adds", async () => {
     const { notice } = await poll(RELEASED, {
       "ready.yaml": POOL,
-      "base/pool.yaml": doc("NodePool", "ready", "{ inputs: { more: 1 } }"),
+      "base/pool.yaml": doc("NodePool", "ready", "{ restartedAt: now }"),
       "kustomization.yaml": "resources: [cluster.yaml, network.yaml, base/pool.yaml]\npatches: [{ path: ready.yaml }]",
     });
-    expect(notice.message).toContain("spec.inputs.more");
+    expect(notice.message).toContain("spec.restartedAt");
   });
 
   test("follows an edit of its own file", async () => {

@@ -8,7 +8,7 @@ import type { ShapeChecker } from "./kustomization.ts";
 import { applyPatches, isStrictJson, type Stage, tidyAnnotations } from "./patches.ts";
 import { Refusal, refuseBuild } from "./refusal.ts";
 import { applyReplacements } from "./replacements.ts";
-import { Budget, type Item, idOf, ResourceList } from "./resource-list.ts";
+import { Budget, type Item, objectIdOf, ResourceList } from "./resource-list.ts";
 import { needsQuotes, rewrittenIn } from "./scalars.ts";
 import { applyImages, applyMetadata, applyNames } from "./transformers.ts";
 
@@ -101,7 +101,7 @@ function itemsIn({ text, documents }: FileSource, { validators }: ParsedFiles): 
 }
 
 function itemOf(value: Value, isMine: boolean): Item | undefined {
-  const id = idOf(value);
+  const id = objectIdOf(value);
   if (!isMine && (id.kind !== "ConfigMap" || id.group !== "")) return undefined;
   const name = scalarAt(value, "metadata", "name");
   if (isMine && (id.kind === "" || !name))

@@ -22,7 +22,7 @@ import {
 import { ACCEPT_ANNOTATION, ACCEPT_VALUE, specChanges } from "./hold.ts";
 import { isComponent, patchesOurs, type ShapeChecker, shapeChecker } from "./kustomization.ts";
 import { Refusal } from "./refusal.ts";
-import { type Item, idOf } from "./resource-list.ts";
+import { type Item, objectIdOf } from "./resource-list.ts";
 
 // Which kustomizations are built, and which files are left to be read as they stand.
 
@@ -152,7 +152,7 @@ function buildRoot(root: Kustomization, context: BuildContext): BuiltResource[] 
   }
   const lost = lostCluster(items, new Set(filesOf(local).map(({ path }) => files.nameOf(path))));
   if (lost) {
-    const { name } = idOf(lost.written);
+    const { name } = objectIdOf(lost.written);
     const message =
       `this renames the Cluster ${quote(name)} to ${quote(lost.id.name)}, which would leave the pools of ${quote(name)} ` +
       "with no controller. Keep the Cluster outside this kustomization, or name it in its own file";
@@ -173,7 +173,7 @@ function lostCluster(items: readonly Item[], localFiles: ReadonlySet<string>): I
   const clusters = items.filter(({ id }) => id.kind === "Cluster");
   const present = new Set(clusters.map(({ id }) => id.name));
   return clusters.find(({ written }) => {
-    const { name } = idOf(written);
+    const { name } = objectIdOf(written);
     return !present.has(name) && (after.has(name) || (before.has(name) && localFiles.has(written.at.file)));
   });
 }
@@ -188,7 +188,7 @@ function resourcesOfItem({ written, value, problems }: Item, root: Overlay, file
   const specOf = (manifest: Value): unknown => toData(valueAt(manifest, "spec") ?? manifest, undefined);
   const isSame = valueAt(written, "spec") === valueAt(value, "spec");
   const changed = isSame ? [] : specChanges(specOf(written), specOf(value)).map(({ field }) => field);
-  const overlay = { ...root, changed, writtenName: idOf(written).name };
+  const overlay = { ...root, changed, writtenName: objectIdOf(written).name };
   return resourcesIn({ kind: "parsed", value: withoutNamespace(value), problems: [] }, files.validators).map((each) => {
     const address = each.identity?.kind === "Cluster" && each.problems.length === 0 && problems.length > 0;
     return {

@@ -19,7 +19,7 @@ import { applyOperation } from "./json-patch.ts";
 import { isInline } from "./kustomization.ts";
 import { directiveOf, mergePatch } from "./merge.ts";
 import { Refusal, refuseBuild } from "./refusal.ts";
-import { type Item, idOf, keyOfId, type ResourceList } from "./resource-list.ts";
+import { type Item, keyOfId, objectIdOf, type ResourceList } from "./resource-list.ts";
 import { rewrittenIn, settingAt } from "./scalars.ts";
 import { selectItems } from "./select.ts";
 
@@ -166,7 +166,7 @@ function asTexts(pairs: Value): Value | undefined {
 type MergeOptions = { copiesMetadata: boolean; mayRename: boolean };
 
 function mergeById(patch: Value, list: ResourceList, options: MergeOptions): void {
-  const id = idOf(patch);
+  const id = objectIdOf(patch);
   if (id.kind === "" || id.kind === "List" || id.name === "") refuseBuild(patch.at, NEEDS_HEADING);
   const [item, other] = list
     .named(id.name)
@@ -186,7 +186,7 @@ const NEEDS_HEADING =
 
 function mergeInto(item: Item, written: Value, { copiesMetadata, mayRename }: MergeOptions): Value | undefined {
   const { at } = written;
-  const { kind, name } = idOf(written);
+  const { kind, name } = objectIdOf(written);
   if (kind === "" || kind.endsWith("List") || name === "") refuseBuild(at, NEEDS_HEADING);
   if (directiveOf(written) === "delete") return undefined;
   const metadata = valueAt(written, "metadata");

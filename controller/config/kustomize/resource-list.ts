@@ -64,7 +64,7 @@ export class Budget {
   }
 }
 
-export function idOf(value: Value): ObjectId {
+export function objectIdOf(value: Value): ObjectId {
   const text = (...path: string[]): string => scalarAt(value, ...path)?.text ?? "";
   const apiVersion = text("apiVersion");
   const slash = apiVersion.indexOf("/");
@@ -123,7 +123,7 @@ export class ResourceList {
       this.items.delete(item);
       return;
     }
-    const id = idOf(value);
+    const id = objectIdOf(value);
     if (id.group !== item.id.group || id.version !== item.id.version || id.kind !== item.id.kind)
       refuseBuild(at, "repool does not let Kustomize change a manifest's apiVersion or kind");
     if (id.name === "") refuseBuild(at, "this leaves a manifest with no metadata.name");
