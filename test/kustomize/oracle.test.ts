@@ -159,6 +159,16 @@ describe.concurrent("the same as kubectl", () => {
   });
 });
 
+test("a merge after a replacement that made a number is refused, since kubectl makes text of that", async () => {
+  const target = "select: { name: db }, fieldPaths: [spec.inputs.v], options: { create: true }";
+  const files = overlay("patchesStrategicMerge: [p.yaml]", {
+    "top/p.yaml": doc("NodePool", "db", "{ count: 1 }"),
+    "base/kustomization.yaml": BASE["base/kustomization.yaml"] + copy("kind: ConfigMap, fieldPath: data.size", target),
+  });
+  expect((await byKubectl(files, "top"))[0].spec.inputs.v).toBe("string 5");
+  expect((await byRepool(files, "top")).problems).toEqual([expect.stringContaining("would make text of the 5")]);
+});
+
 describe.concurrent("refused, where kubectl fails", () => {
   test.for<[string, string, Files?]>([
     ['unknown field "patchs"; did you mean "patches"?', "patchs: []"],

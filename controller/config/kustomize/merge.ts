@@ -1,5 +1,5 @@
 import { quote } from "../manifest/problem.ts";
-import { type Field, isEmpty, mapOf, type Scalar, type Value } from "../manifest/yaml/value.ts";
+import { type Field, fieldsOf, isEmpty, mapOf, type Scalar, type Value } from "../manifest/yaml/value.ts";
 import { refuseBuild } from "./refusal.ts";
 import { staysPlain, whyRewritten } from "./scalars.ts";
 
@@ -14,6 +14,15 @@ export function directiveOf(patch: Value | undefined): "merge" | "replace" | "de
   const text = given.kind === "scalar" ? given.text : "";
   if (text === "merge" || text === "replace" || text === "delete") return text;
   return refuseBuild(given.at, `$patch must be merge, replace or delete, not ${quote(text)}`);
+}
+
+/** A value that a replacement made has no type of its own in Kustomize, and any later merge puts quotes around it. */
+export function refuseUntyped(value: Value, patch: Value): void {
+  if (value.kind === "scalar" && value.isMade && typeof value.value !== "string") {
+    const fix = "give that field a first value, so that the replacement need not create it";
+    refuseBuild(patch.at, `this merge would make text of the ${value.text} that a replacement has added; ${fix}`);
+  }
+  for (const field of fieldsOf(value)) refuseUntyped(field.value, patch);
 }
 
 /** Undefined if the patch deletes it. */

@@ -17,7 +17,7 @@ import {
 import type { Kustomization } from "./graph.ts";
 import { applyOperation } from "./json-patch.ts";
 import { isInline } from "./kustomization.ts";
-import { directiveOf, mergePatch } from "./merge.ts";
+import { directiveOf, mergePatch, refuseUntyped } from "./merge.ts";
 import { Refusal, refuseBuild } from "./refusal.ts";
 import { type Item, keyOfId, objectIdOf, type ResourceList } from "./resource-list.ts";
 import { rewrittenIn, settingAt } from "./scalars.ts";
@@ -155,6 +155,9 @@ function asTexts(pairs: Value): Value | undefined {
     const { value } = field;
     if (value.kind !== "scalar" || isEmpty(value))
       refuseBuild(value.at, "Kustomize would make text of this; give it text, or remove it with a JSON patch");
+    // After a JSON patch, Kustomize has 1000000 as 1e+06.
+    if (typeof value.value === "number" && /\d{7}/.test(value.text))
+      refuseBuild(value.at, "Kustomize may respell this number as it makes text of it; put it in quotes");
     return typeof value.value === "string"
       ? field
       : { ...field, value: { ...value, value: value.text, style: "quoted" as const } };
@@ -197,6 +200,8 @@ function mergeInto(item: Item, written: Value, { copiesMetadata, mayRename }: Me
   );
   if (wiped) refuseBuild(wiped.at, "Kustomize cannot replace or delete this map in a merge; use a JSON patch");
   item.problems.push(...rewrittenIn(withoutDeletions(written), "1.2"));
+
+  refuseUntyped(item.value, written);
 
   let patch = written;
   for (const { key, value } of copiesMetadata ? fieldsOf(metadata) : []) {

@@ -214,7 +214,7 @@ function overwrite(old: Value | undefined, value: Value, options: Value | undefi
   }
   const typed = /^(0|-?[1-9]\d{0,5})$/.test(text) ? Number(text) : /^(true|false)$/.test(text) ? text === "true" : text;
   if (typeof typed !== "string" && (!old || typeof old.value === typeof typed) && !old?.text.includes("."))
-    return { kind: "scalar", at: value.at, value: typed, text };
+    return { kind: "scalar", at: value.at, value: typed, text, isMade: !old || old.isMade };
   // Text that an earlier step made has no type of its own in Kustomize, and so takes that of the next copy.
   const staysText = !needsQuotes(text, "1.1") || (old !== undefined && !old.isMade);
   const result: Scalar = { ...quotedText(text, value.at), style: old?.style ?? "quoted", isMade: !old || old.isMade };
