@@ -139,8 +139,11 @@ export function createProgram(): Command {
     exitWith(async () => (await import("./run/job.ts")).job()),
   );
   command(program, "validate", "Check manifests, offline", "validate clusters/", [json()])
-    .argument("[paths...]", "files and directories (default: the current directory)")
+    .argument("[paths...]", "files, directories, or - for standard input (default: the current directory)")
     .action(exitWith(async (paths, options) => (await import("./validate.ts")).validate(paths, options)));
+  command(program, "render", "Print the manifests as the controller will see them", "render prod/")
+    .argument("[paths...]", "files and directories (default: the current directory)")
+    .action(exitWith(async (paths) => (await import("./render.ts")).render(paths)));
   command(program, "plan", "Show what the checkout would change", "plan --base origin/main", planOptions()).action(
     exitWith(async (settings) => (await import("./plan/plan.ts")).plan(settings)),
   );

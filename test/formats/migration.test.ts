@@ -85,6 +85,7 @@ function expectRecord(old, now) {
   const ready = now.generations.find(({ name }) => name === promotion?.ready?.generation);
   expectKept(old, now, {
     format: () => expect(now.format).toBe(2),
+    accepted: is(now.accepted, (accepted) => ({ ...accepted, beforeKustomize: true })),
     presence: is(now.lifecycle, lifecycle),
     goal: is(now.target),
     generations: each(now.generations, (was, generation) => expectGeneration(was, generation, now)),

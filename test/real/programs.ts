@@ -22,6 +22,7 @@ const ENVIRONMENTS = {
   etcdctl: ["etcd=3.4.16"],
   gitea: ["gitea=1.25.5"],
   prometheus: ["prometheus=2.34.0"],
+  kubectl: [`kubernetes-client=${KUBERNETES_VERSION}`],
   helm: ["kubernetes-helm=4.2.0"],
   imageNode: ["nodejs=22.22.3"],
   cloudInit: ["python=3.11", "pyyaml", "jsonschema", "jinja2", "jsonpatch", "configobj", "requests", "pyserial"],

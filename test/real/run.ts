@@ -8,7 +8,7 @@ const VITEST = fileURLToPath(new URL("../../node_modules/vitest/vitest.mjs", imp
 const CONFIG = fileURLToPath(new URL("vitest.config.ts", import.meta.url));
 
 // These take many minutes, and run only when they are named.
-const LONG = "jobs-nodes,cloud-apis,control-plane-*,upgrade-*";
+const LONG = "environments,jobs-nodes,cloud-apis,control-plane-*,upgrade-*";
 
 // Much of the time goes to fixed waits, so a whole run has two lanes of about equal length, each with its own network.
 const LANES = [

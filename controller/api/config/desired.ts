@@ -1,5 +1,5 @@
 import type { FailureCode } from "../../base/failure.ts";
-import type { ClusterManifest, PoolManifest, Problem } from "./manifest.ts";
+import type { ClusterManifest, KustomizeNotes, PoolManifest, Problem } from "./manifest.ts";
 import type { Connection, NodePoolSpec, SharedStackSpec } from "./spec.generated.ts";
 import type { CommitId, Hash, Module, TemplatePin } from "./template.ts";
 
@@ -41,6 +41,7 @@ export type Desired = {
   clusters: ClusterManifest[];
   pools: DesiredPool[];
   unattributed: Problem[];
+  kustomize?: KustomizeNotes;
   /**
    * With a hold, this shows the last trusted commit, or nothing. It may be older than the pools, so none follows it.
    */
@@ -56,6 +57,10 @@ export type Accepted = {
   /** The commit is the one at which the spec or its template last changed. */
   source: ConfigSource;
   file: string;
+  /** The kustomization that built the manifest. */
+  kustomization?: string;
+  /** It was accepted by a release that ignored Kustomize. */
+  beforeKustomize?: true;
   template: TemplatePin;
   /** One for each version of the algorithm, newest first, so that a generation is compared under its own version. */
   fingerprints: [Hash, ...Hash[]];

@@ -123,7 +123,7 @@ export function fromFormat1(old: Old): unknown {
     cluster,
     name,
     revision,
-    accepted,
+    accepted: accepted && { ...accepted, beforeKustomize: true },
     resumedAt,
     status,
     notified,

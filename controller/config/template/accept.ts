@@ -12,6 +12,7 @@ import type { CommitId, Hash, TemplatePin } from "../../api/config/template.ts";
 import { VERSION_VARIABLE } from "../../api/names.ts";
 import { isSameJson } from "../../base/json.ts";
 import { listSome } from "../../base/suggest.ts";
+import { underKustomize } from "../kustomize/hold.ts";
 import { isSameRelease, needsRepository } from "./choose.ts";
 import { withClusterVersion } from "./cluster-version.ts";
 import { attempt, fingerprint } from "./fingerprint.ts";
@@ -24,6 +25,10 @@ type Pinning = { kind: "pinned"; pin: TemplatePin; notice?: SpecProblem } | Inva
 
 /** What git asks of one pool. When that is nothing new, `accepted` is the very object passed as `previous`. */
 export function resolveSpec(name: string, cluster: string, desired: Desired, previous: Accepted | null): Resolution {
+  return underKustomize(resolveManifest(name, cluster, desired, previous), name, cluster, desired, previous);
+}
+
+function resolveManifest(name: string, cluster: string, desired: Desired, previous: Accepted | null): Resolution {
   const pool = listedPool(desired, cluster, name);
   if (pool === undefined) return resolveMissing(name, desired);
   if (pool.kind === "invalid") return invalid("ManifestInvalid", formatProblems(pool.problems));

@@ -34,7 +34,7 @@ export type ClusterLoopOptions = {
 
 /** How the pools stand by the records of another controller that is at work. */
 function kstatusByRecords(name: string, stored: readonly StoredRecord[], desired: Desired | undefined): KStatus {
-  if (blankRecords(name, new Set(stored.map(({ pool }) => pool)), desired).length > 0) return "Reconciling";
+  if (blankRecords(name, new Set(stored.map(({ pool }) => pool)), desired, stored).length > 0) return "Reconciling";
   return combined(
     stored.map((each) => {
       if (each.kind === "unreadable") return "Stalled";

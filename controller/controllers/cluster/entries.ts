@@ -56,7 +56,7 @@ export class Entries {
       this.#queue.addReadersOf(this.stored.set(each.pool, each.record));
       this.#put(each, isGitNew);
     }
-    for (const record of blankRecords(this.#name, new Set(records.map(({ pool }) => pool)), desired)) {
+    for (const record of blankRecords(this.#name, new Set(records.map(({ pool }) => pool)), desired, records)) {
       const known = this.byName.get(record.name);
       names.add(record.name);
       this.#queue.addReadersOf(this.stored.set(record.name, undefined));

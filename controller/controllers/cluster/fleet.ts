@@ -60,6 +60,8 @@ export class Fleet {
     const changed = this.#promotion.refresh(desired);
     this.#promotion.readOthers(this.#onNews);
     for (const cluster of desired.clusters) if (cluster.kind === "valid") this.attend(cluster.name, cluster.spec);
+    for (const { name, address } of desired.clusters)
+      if (address && !this.#members.has(name)) this.attend(name, address);
     for (const [name, { loop, stop }] of this.#members) {
       // One that cannot be reached and has left git has been torn down, or was a mistake.
       const gone = !desired.clusters.some((cluster) => cluster.name === name);

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Desired, DesiredPool, Resolution, ReviewHold } from "../../api/config/desired.ts";
 import type { ResolvedRecord } from "../../api/decision.ts";
+import type { StoredRecord } from "../../api/ports/cluster.ts";
 import { type AnyRecord, emptyRecord } from "../../api/record/record.ts";
+import { withoutRenamesOfHeld } from "../../config/kustomize/hold.ts";
 import { resolveSpec } from "../../config/template/accept.ts";
 import { reasonToKeep } from "../../config/template/authority.ts";
 import { withClusterVersion } from "../../config/template/cluster-version.ts";
@@ -45,8 +47,13 @@ export function resolveRecord(
 }
 
 /** For the pools that only git knows. */
-export function blankRecords(cluster: string, known: ReadonlySet<string>, desired: Desired | undefined): AnyRecord[] {
+export function blankRecords(
+  cluster: string,
+  known: ReadonlySet<string>,
+  desired: Desired | undefined,
+  stored: readonly StoredRecord[] = [],
+): AnyRecord[] {
   if (desired?.hold) return [];
   const fresh = desired?.pools.filter((pool) => pool.cluster === cluster && !known.has(pool.name)) ?? [];
-  return fresh.map(({ name }) => emptyRecord(cluster, name));
+  return withoutRenamesOfHeld(fresh, stored).map(({ name }) => emptyRecord(cluster, name));
 }

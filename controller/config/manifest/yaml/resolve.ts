@@ -36,7 +36,8 @@ export function resolveDocument(root: ParsedNode, source: YamlFile): { value: Va
     if (isSeq(node)) return { kind: "list", at, items: node.items.map((item) => resolve(item, depth + 1)) };
     if (isMap(node)) return convertMap(node, at, depth);
     if (node.source.includes("\uFFFD")) refuse(at, "this text has bytes that are not UTF-8; save the file as UTF-8");
-    return { kind: "scalar", at, value: node.value as Scalar["value"], text: node.source };
+    const style = node.tag ? "tagged" : node.type === "BLOCK_FOLDED" ? "folded" : node.type !== "PLAIN" && "quoted";
+    return { kind: "scalar", at, value: node.value as Scalar["value"], text: node.source, ...(style && { style }) };
   }
 
   function convertMap(node: YAMLMap.Parsed, at: Position, depth: number): Value {
@@ -51,7 +52,7 @@ export function resolveDocument(root: ParsedNode, source: YamlFile): { value: Va
       } else if (isScalar(pair.key) && pair.key.type === "PLAIN" && key.text === "<<") {
         merged.push(value);
       } else {
-        const field = { key: key.text, at: key.at, value };
+        const field = { key: key.text, at: key.at, value, style: key.style };
         const first = fields.get(field.key);
         if (first) {
           repeats.push(field);
