@@ -1,7 +1,7 @@
 import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { createNetwork } from "../../controller/adapters/git/transport/network.ts";
-import { checkPlace } from "../../controller/adapters/lfs/places.ts";
+import { checkLfsPlace } from "../../controller/adapters/lfs/places.ts";
 import { sha256 } from "../../controller/base/hash.ts";
 import { withAllowList } from "../../controller/config/template/allow.ts";
 import { certify } from "../real/git/hosts.ts";
@@ -146,5 +146,5 @@ test.each([
   ["https://git.test/a/b", "http://git.test/a/b.git/info/lfs", "http://git.test/a/b.git"],
   ["https://git.test/a/b", "https://git.test/a/b.git/..%2F..%2Fc", "https://git.test"],
 ])("for the repository %s, %s needs leave for %s", (own, url, place) => {
-  expect(checkPlace(new URL(url), new URL(own), () => {})).toBe(place);
+  expect(checkLfsPlace(new URL(url), new URL(own), () => {})).toBe(place);
 });

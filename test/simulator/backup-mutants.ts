@@ -1,5 +1,6 @@
 import type { Mutant } from "./mutants.ts";
-import type { PoolPlan, Scenario, Step } from "./scenario.ts";
+import type { PoolPlan, Scenario } from "./scenario.ts";
+import type { Step } from "./steps.ts";
 
 function during(pool: Partial<PoolPlan>, ...steps: Step[]): Scenario {
   return {

@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { load } from "./bundle.ts";
-import type { Scenario, Step } from "./scenario.ts";
+import type { Scenario } from "./scenario.ts";
+import type { Step } from "./steps.ts";
 
 let simulator: Awaited<ReturnType<typeof load>>;
 beforeAll(async () => {

@@ -1,14 +1,7 @@
 import type { Mutant } from "./mutants.ts";
 import { Random } from "./random.ts";
-import {
-  type Fault,
-  generateCommands,
-  generateFault,
-  generatePush,
-  type PoolPlan,
-  type Scenario,
-  type Step,
-} from "./scenario.ts";
+import { generateCommands, generateFault, generatePush, type PoolPlan, type Scenario } from "./scenario.ts";
+import type { Fault, Step } from "./steps.ts";
 
 // Control planes have seeds of their own, so that those of the workers keep their scenarios.
 

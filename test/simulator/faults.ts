@@ -5,7 +5,7 @@ import type { Controllers } from "./controllers.ts";
 import type { Apply } from "./fakes/apply.ts";
 import type { Machine } from "./fakes/cloud.ts";
 import { STACK } from "./fakes/stack.ts";
-import type { Fault } from "./scenario.ts";
+import type { Fault } from "./steps.ts";
 import { NEW_ENGINE, OLD_ENGINE, type World } from "./world.ts";
 
 const SCALE_DOWN_DISABLED = "cluster-autoscaler.kubernetes.io/scale-down-disabled";

@@ -4,8 +4,9 @@ import { shortcomingOf } from "./checks/outcome.ts";
 import { LATE_FLAWS } from "./fakes/cloud.ts";
 import { type App, isServing } from "./fakes/workloads.ts";
 import { Random } from "./random.ts";
-import type { PoolPlan, Scenario, Step } from "./scenario.ts";
+import type { PoolPlan, Scenario } from "./scenario.ts";
 import { comeToRest, prepare } from "./simulate.ts";
+import type { Step } from "./steps.ts";
 import { START } from "./timeline.ts";
 import type { World } from "./world.ts";
 

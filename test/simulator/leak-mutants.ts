@@ -1,5 +1,6 @@
 import type { Mutant } from "./mutants.ts";
-import type { Scenario, Step } from "./scenario.ts";
+import type { Scenario } from "./scenario.ts";
+import type { Step } from "./steps.ts";
 
 /** The engine dies once it has made the first machine of a rollout. */
 function killed(inventory: boolean, ...more: Step[]): Scenario {

@@ -3,8 +3,9 @@ import { CONTROL_PLANE_MUTANTS } from "./control-plane.ts";
 import type { Flaw } from "./fakes/cloud.ts";
 import type { App } from "./fakes/workloads.ts";
 import { LEAK_MUTANTS } from "./leak-mutants.ts";
-import type { PoolPlan, Scenario, Step } from "./scenario.ts";
+import type { PoolPlan, Scenario } from "./scenario.ts";
 import { POOL_SKEW_MUTANTS, SKEW_MUTANTS } from "./skew-mutants.ts";
+import type { Step } from "./steps.ts";
 
 /** A safety check, and the patch that takes it out. `file` is under controller/, and must hold `find` exactly once. */
 export type Mutant = {

@@ -15,7 +15,7 @@ import { STACK } from "./fakes/stack.ts";
 import { hostOf } from "./fakes/volumes.ts";
 import { MARKED } from "./fakes/workloads.ts";
 import { firstNameOf } from "./names.ts";
-import type { Command } from "./scenario.ts";
+import type { Command } from "./steps.ts";
 import type { Upgrader } from "./upgrades.ts";
 import { OLD_ENGINE, type World } from "./world.ts";
 

@@ -5,7 +5,8 @@ import { minorOf } from "./fakes/api-servers.ts";
 import { STACK } from "./fakes/stack.ts";
 import { MISHAPS } from "./host.ts";
 import { Random } from "./random.ts";
-import { generate, isStackPush, type Scenario, type Step } from "./scenario.ts";
+import { generate, isStackPush, type Scenario } from "./scenario.ts";
+import type { Step } from "./steps.ts";
 import type { World } from "./world.ts";
 
 // Scenarios in which the Cluster has a `kubernetesVersion`, and the people who upgrade it.

@@ -13,7 +13,7 @@ import type { Environment } from "../os/process.ts";
 import { authenticateOverSsh } from "./authenticate.ts";
 import { downloadObjects, linkOf } from "./batch.ts";
 import { readLocalStore } from "./local-store.ts";
-import { checkPlace, repositoryAbove } from "./places.ts";
+import { checkLfsPlace, repositoryAbove } from "./places.ts";
 
 export type LfsOptions = {
   credentials: readonly GitCredential[];
@@ -83,7 +83,7 @@ export function createLfs(options: LfsOptions): (address: string) => ReadLfs {
     const own = server.kind === "ssh" ? web : webAddressOf(repository);
     const places = new Set<string>();
     const checkUrl = (url: URL): void => {
-      const place = checkPlace(url, own, checkAddress);
+      const place = checkLfsPlace(url, own, checkAddress);
       if (place !== undefined) places.add(place);
     };
     const isEndpoint = server !== repository && server.kind === "http";

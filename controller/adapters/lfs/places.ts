@@ -19,7 +19,7 @@ export function repositoryAbove({ origin, pathname }: URL): string | undefined {
  * Throws unless the URL belongs to the repository whose web address is `own`, or `checkAddress` accepts it. Returns the
  * address that was accepted, if one had to be.
  */
-export function checkPlace(url: URL, own: URL | undefined, checkAddress: (url: string) => void): string | undefined {
+export function checkLfsPlace(url: URL, own: URL | undefined, checkAddress: (url: string) => void): string | undefined {
   const repository = repositoryAbove(url);
   // A forge takes a name in any case, and answers with its own spelling.
   const bare = (address: string): string => address.toLowerCase().replace(/\.git$/, "");

@@ -5,7 +5,7 @@ import { connect, isIP, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { connect as connectTls, type SecureContextOptions } from "node:tls";
 import { messageOf } from "../../base/failure.ts";
-import { endpointOf, hostAndPort, loginOf, ProxyError } from "./settings.ts";
+import { hostAndPort, loginOf, ProxyError, socketAddressOf } from "./settings.ts";
 
 export type ProxyOptions = {
   /** Trusted for an https:// proxy, besides the usual authorities. */
@@ -51,15 +51,15 @@ async function askSocksProxy(socket: Socket, proxy: URL, url: URL): Promise<void
   if (socket.destroyed) throw socket.errored ?? new Error("it closed the connection");
   await SocksClient.createConnection({
     command: "connect",
-    proxy: { type: 5, ...endpointOf(proxy), userId, password },
-    destination: endpointOf(url),
+    proxy: { type: 5, ...socketAddressOf(proxy), userId, password },
+    destination: socketAddressOf(url),
     existing_socket: socket,
   });
 }
 
 /** A connection that leads to the URL's server, or to the proxy itself if that forwards requests. Throws `ProxyError`. */
 export async function connectThrough(proxy: URL, url: URL, { ca, signal }: ProxyOptions = {}): Promise<Socket> {
-  const [{ host, port }, isTls] = [endpointOf(proxy), proxy.protocol === "https:"];
+  const [{ host, port }, isTls] = [socketAddressOf(proxy), proxy.protocol === "https:"];
   const socket = isTls ? connectTls({ host, port, ca, servername: isIP(host) ? "" : host }) : connect({ host, port });
   socket.setNoDelay().on("error", () => undefined);
   const giveUp = (): void => void socket.destroy(new Error("no answer in time"));

@@ -13,13 +13,13 @@ const LOOPBACK = ["127.0.0.0/8", "::1"];
 const OWN_API_SERVER = ["kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local"];
 
 /** An IPv6 address has no brackets. */
-export function endpointOf({ hostname, port, protocol }: URL): { host: string; port: number } {
+export function socketAddressOf({ hostname, port, protocol }: URL): { host: string; port: number } {
   return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || DEFAULT_PORTS[protocol]) };
 }
 
 /** As in `proxy.example.com:3128`. */
 export function hostAndPort(url: URL): string {
-  return `${url.hostname}:${endpointOf(url).port}`;
+  return `${url.hostname}:${socketAddressOf(url).port}`;
 }
 
 export function loginOf({ username, password }: URL): { user: string; password: string } | undefined {
@@ -56,7 +56,7 @@ function isInRange(host: string, address: string, bits?: number): boolean {
 
 /** An entry that makes no sense matches nothing. Names are never resolved, so no range covers one. */
 function isCoveredBy(entry: string, url: URL): boolean {
-  const { host, port } = endpointOf(url);
+  const { host, port } = socketAddressOf(url);
   if (entry === "*") return true;
   const [, network = "", bits] = /^(.+)\/(\d{1,3})$/.exec(entry) ?? [];
   if (isIP(network)) return isInRange(host, network, Number(bits));
@@ -73,7 +73,7 @@ function isCoveredBy(entry: string, url: URL): boolean {
 /** A company's proxy cannot reach a Service's address, and a pod that is given one for git must not lose its cluster. */
 function isOwnApiServer(url: URL, env: Environment): boolean {
   const { KUBERNETES_SERVICE_HOST: own, KUBERNETES_SERVICE_PORT: ownPort = "443" } = env;
-  const { host, port } = endpointOf(url);
+  const { host, port } = socketAddressOf(url);
   if (!own || port !== Number(ownPort)) return false;
   return OWN_API_SERVER.includes(host) || (isIP(own) ? isInRange(host, own) : host === own.toLowerCase());
 }

@@ -1,6 +1,6 @@
 import type { FailureCode } from "../../base/failure.ts";
 import type { CommitReview } from "../status.ts";
-import type { ClusterManifest, PoolManifest, Problem } from "./manifest.ts";
+import type { ClusterManifest, KustomizeNotes, PoolManifest, Problem } from "./manifest.ts";
 import type { Connection, NodePoolSpec, SharedStackSpec } from "./spec.generated.ts";
 import type { CommitId, Hash, Module, TemplatePin } from "./template.ts";
 import type { Unread } from "./unread.ts";
@@ -47,6 +47,7 @@ export type Desired = {
   pools: DesiredPool[];
   unattributed: Problem[];
   unread?: Unread[];
+  kustomize?: KustomizeNotes;
   /**
    * With a hold, this shows the last trusted commit, or nothing. It may be older than the pools, so none follows it.
    */
@@ -66,6 +67,10 @@ export type Accepted = {
   file: string;
   /** The marks of what was not read in the config repo when this manifest was last seen there. */
   unread?: string[];
+  /** The kustomization that built the manifest. */
+  kustomization?: string;
+  /** It was accepted by a release that ignored Kustomize. */
+  beforeKustomize?: true;
   template: TemplatePin;
   /** One for each version of the algorithm, newest first, so that a generation is compared under its own version. */
   fingerprints: [Hash, ...Hash[]];

@@ -2648,6 +2648,13 @@ export const RECORD_SCHEMA: object = {
             "type": "string"
           }
         },
+        "kustomization": {
+          "type": "string"
+        },
+        "beforeKustomize": {
+          "type": "boolean",
+          "const": true
+        },
         "template": {
           "$ref": "#/definitions/TemplatePin"
         },

@@ -31,16 +31,25 @@ export async function readDocuments(
   file: TreeFile,
   name: string,
   validators: Validators,
-): Promise<FileDocuments> {
+): Promise<FileDocuments & { text: string }> {
   const { id, path } = file;
   const bytes = (await file.isLarge?.()) ? undefined : await file.read();
   if (!bytes || bytes.length > LARGE_FILE_MIB * 2 ** 20)
-    return { id, documents: [], skipped: { path, why: `it is larger than ${LARGE_FILE_MIB} MiB` } };
+    return { id, text: "", documents: [], skipped: { path, why: `it is larger than ${LARGE_FILE_MIB} MiB` } };
   const text = decode(bytes);
+  return { text, ...documentsIn(tree, file, { name, text, sizeBytes: bytes.length }, validators) };
+}
+
+function documentsIn(
+  tree: Tree,
+  { id, path }: TreeFile,
+  { name, text, sizeBytes }: { name: string; text: string; sizeBytes: number },
+  validators: Validators,
+): FileDocuments {
   const skipped = (why: string): Skipped => ({ path, why, version: sha256(text) });
   if (LFS_POINTER.test(text)) return { id, documents: [], skipped: skipped("it is kept in Git LFS") };
 
-  const documents = parseFile(name, text, bytes.length);
+  const documents = parseFile(name, text, sizeBytes);
   if (!DIRECTIVE.test(text) && !TEMPLATED_VERSION.test(text)) return { id, documents };
   const sound = documents.filter((each) =>
     resourcesIn(each, validators).every(({ problems }) => problems.length === 0),
