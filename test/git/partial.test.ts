@@ -74,7 +74,8 @@ test("reads that share a fetch share its failure, and a later read tries again",
   server.tamper = (answer, { method }) => (method === "POST" ? Buffer.from(packet("ERR busy")) : answer);
   const reads = await Promise.allSettled([...tree.values()].map((file) => file.read()));
   expect(reads.filter(({ reason }) => /busy/.test(reason?.message))).toHaveLength(30);
-  expect(traffic().requests).toBeLessThanOrEqual(4);
+  // By directory and by commit, each with and without the filter, and all again in an emptied cache.
+  expect(traffic().requests).toBeLessThanOrEqual(8);
   server.tamper = (answer) => answer;
   expect((await search(tree))["7.yaml"]).toBe("7");
 });
@@ -143,25 +144,64 @@ test("a damaged size in the cache does not make a manifest large", async () => {
   expect(await tree.get("pool.yaml").isLarge()).toBe(false);
 });
 
+/** Has the server give this answer to each fetch that `refuses` picks by its text. */
+function refuse(server, refuses, status, text) {
+  server.tamper = (answer, { body }, response) => {
+    if (!refuses(body.toString())) return answer;
+    response.statusCode = status;
+    return Buffer.from(text);
+  };
+}
+
+function takeOnlyCommits(repo, server) {
+  const namesOthers = (request) => {
+    const commits = repo.git("rev-list", "--all");
+    return [...request.matchAll(/(?:want|have) (\w{40})/g)].some(([, oid]) => !commits.includes(oid));
+  };
+  refuse(server, namesOthers, 200, packet("ERR not a commit"));
+}
+
 test.each([
   [
-    "refuses some filters",
+    "bans some filters",
+    LAZY,
     (repo) => ["tree", "blob:limit"].map((kind) => repo.git("config", `uploadpackfilter.${kind}.allow`, "false")),
   ],
   [
-    "takes only commits",
-    (repo, server) => {
-      server.tamper = (answer, { body }) => {
-        const named = [...body.toString().matchAll(/(?:want|have) (\w{40})/g)].map(([, oid]) => oid);
-        const commits = repo.git("rev-list", "--all").split("\n");
-        return named.every((oid) => commits.includes(oid)) ? answer : Buffer.from(packet("ERR not a commit"));
-      };
-    },
+    "refuses a size limit without saying why",
+    SERVERS["only filters"],
+    (_, server) => refuse(server, (request) => request.includes("filter blob:limit"), 400, "Bad request"),
   ],
-])("a server that %s is still read", async (_, restrict) => {
-  const { repo, server, repository } = await served();
+  [
+    "hangs up on a filter that it does not know",
+    LAZY,
+    (_, server) => refuse(server, (request) => request.includes("filter tree:"), 200, ""),
+  ],
+  ["takes only commits", LAZY, takeOnlyCommits],
+  ["takes only commits, and no filter", [], takeOnlyCommits],
+])("a server that %s is still read", async (_, settings, restrict) => {
+  const { repo, server, repository } = await served(settings);
   restrict(repo, server);
-  await followMonorepo(repository, repo);
+  const tip = await followMonorepo(repository, repo);
+  expect((await tip.tree.get("dump.json").read()).length).toBe(LIMIT + 1);
+  await readOldCommit(repository, tip);
+});
+
+test("a server that is in trouble is not asked for more in place of a filter", async () => {
+  const { repo, server, repository } = await served();
+  const fetches = () => server.requests.splice(0).flatMap(({ method, body }) => (method === "POST" ? `${body}` : []));
+  async function expectOneFilter(status) {
+    repo.commit({ a: `${status}` });
+    refuse(server, (request) => request !== "", status, "Try later");
+    fetches();
+    await expect(tipOf(repository)).rejects.toThrow(`HTTP ${status}`);
+    expect(new Set(fetches().map((request) => /filter (blob\S+)/.exec(request)?.[1]))).toEqual(new Set(["blob:none"]));
+    server.tamper = (answer) => answer;
+    await tipOf(repository);
+  }
+  await expectOneFilter(503);
+  // By now it has taken the filter once.
+  await expectOneFilter(500);
 });
 
 test("deltas between files too large for memory are passed over, and all else is kept", async () => {

@@ -1,6 +1,7 @@
 import { LARGE_FILE_MIB } from "../../../api/config/files.ts";
 import type { CommitId } from "../../../api/config/template.ts";
 import { Failure } from "../../../base/failure.ts";
+import { mayBeRefusal } from "../transport/upload-pack.ts";
 import type { PackFetcher, ReceivedPack } from "./fetcher.ts";
 import { chooseDirectories, chooseSkipped } from "./read-ahead.ts";
 import type { ObjectStore } from "./store.ts";
@@ -112,8 +113,12 @@ export function createBlobs(
         (need === "size" && large.has(oid)) || (await store.info(oid)) !== undefined;
       if (!large.has(oid)) await fetchSmallFiles(store);
       if (await isSettled()) return true;
-      if (large.has(oid) && (await fetcher.isLazy())) await fetcher.fetch(store, { wants: [oid], content: "all" });
-      else await fetcher.fetchCommit(store, commit, { content: "all", depth: 1 });
+      const fetchAll = (): Promise<unknown> => fetcher.fetchCommit(store, commit, { content: "all", depth: 1 });
+      if (large.has(oid) && (await fetcher.isLazy())) {
+        await fetcher
+          .fetch(store, { wants: [oid], content: "all" })
+          .catch((error: unknown) => (mayBeRefusal(error) ? fetchAll() : Promise.reject(error)));
+      } else await fetchAll();
       return isSettled();
     }
 

@@ -36,10 +36,17 @@ const FILTERS = {
  * left out, since a delta's base may be a file that was never fetched.
  */
 const ASKED = [["multi_ack_detailed"], ["multi_ack"], ["side-band-64k", "side-band"], ["ofs-delta"], ["no-progress"]];
+/** A server that is slow, busy or out of reach, or a pack past the limit. */
+const TROUBLE = / within [\d.]+s|HTTP (429|50[2-4])|cannot reach the server|the pack is larger/;
+
+/** Whether it is worth asking in a way that costs more. The protocol has no word for a refusal, so servers use their own. */
+export function mayBeRefusal(error: unknown): boolean {
+  return !TROUBLE.test(messageOf(error));
+}
 
 /** isomorphic-git can neither ask for a filter nor take a pack that does not fit in memory. */
 export function createDownload(transport: Transport, { maxPackBytes }: GitLimits): Download {
-  const refused = new Set<PackContent>();
+  const [accepted, refused] = [new Set<PackContent>(), new Set<PackContent>()];
 
   async function save(request: Buffer, file: string): Promise<void> {
     const handle = await open(file, "w", 0o600);
@@ -64,12 +71,16 @@ export function createDownload(transport: Transport, { maxPackBytes }: GitLimits
     const [content = "all", next] = offered.includes("filter") ? allowed : [];
     try {
       await save(requestText({ ...request, content }, offered), file);
+      accepted.add(content);
       return content;
     } catch (error) {
-      // A server may allow only some filters. It does not list them, and only its words tell this refusal from others.
-      if (next === undefined || !/\bfilter/i.test(messageOf(error))) throw error;
+      // A server may allow only some filters, and does not list them. Azure DevOps fails on a size limit, and an old git
+      // hangs up on `tree:0`. A refusal that does not name the filter may have been bad luck, so it is not remembered.
+      const blamesFilter = /\bfilter/i.test(messageOf(error));
+      const isSuspect = !accepted.has(content) && mayBeRefusal(error) && !/not our ref/.test(messageOf(error));
+      if (next === undefined || !(blamesFilter || isSuspect)) throw error;
       const taken = await download({ ...request, content: next }, offered, file);
-      refused.add(content);
+      if (blamesFilter) refused.add(content);
       return taken;
     }
   };
