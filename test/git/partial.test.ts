@@ -204,6 +204,17 @@ test("a server that is in trouble is not asked for more in place of a filter", a
   await expectOneFilter(500);
 });
 
+test("neither a pack nor an LFS file is asked for in a compressed form", async () => {
+  const { repo, server, repository } = await served();
+  const encodings = new Map();
+  server.server.on("request", ({ url, headers }) => encodings.set(url.split("/").at(-1), headers["accept-encoding"]));
+  repo.commit({ a: "1" });
+  await tipOf(repository);
+  const pointers = [{ oid: "1".repeat(64), size: 1 }];
+  await expect(repository.readLfs({ pointers, lfsconfig: "", checkAddress() {} })).rejects.toThrow(/HTTP 404/);
+  expect([encodings.get("git-upload-pack"), encodings.get("batch")]).toEqual(["identity", "identity"]);
+});
+
 test("deltas between files too large for memory are passed over, and all else is kept", async () => {
   const maxObjectBytes = LIMIT + 2 ** 19;
   const { repo, repository, cacheDir } = await served([], { limits: { maxObjectBytes } });

@@ -1,5 +1,5 @@
 import type { Authorizer } from "../git/transport/authorization.ts";
-import { explainNetworkError, type Network } from "../git/transport/network.ts";
+import { explainNetworkError, type Network, UNCOMPRESSED } from "../git/transport/network.ts";
 import { readBody } from "../os/body.ts";
 
 /** An address to ask, with the headers that a server gave for it. With `isAuthenticated`, it is to get no token. */
@@ -43,7 +43,13 @@ export async function askLfsServer(link: LfsLink, connection: LfsConnection, opt
     const authorization = headers.authorization ?? (isAuthenticated ? "" : await connection.authorizer.header(url));
     const response = await fetch(url, {
       method: options.body === undefined ? "GET" : "POST",
-      headers: { ...headers, ...options.headers, "user-agent": USER_AGENT, ...(authorization && { authorization }) },
+      headers: {
+        ...headers,
+        ...options.headers,
+        ...UNCOMPRESSED,
+        "user-agent": USER_AGENT,
+        ...(authorization && { authorization }),
+      },
       redirect: "manual",
       body: options.body,
       signal,

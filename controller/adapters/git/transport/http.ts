@@ -2,7 +2,7 @@ import type { Response } from "undici";
 import { readBody } from "../../os/body.ts";
 import type { Sink } from "../../os/piped-process.ts";
 import type { Authorizer } from "./authorization.ts";
-import { explainNetworkError, type Network } from "./network.ts";
+import { explainNetworkError, type Network, UNCOMPRESSED } from "./network.ts";
 import { type GitLimits, quoteOutput, type Service, type Transport } from "./transport.ts";
 
 const MAX_REDIRECTS = 5;
@@ -68,7 +68,7 @@ export function httpTransport(url: string, authorizer: Authorizer, network: Netw
 
   async function exchange(service: Service, request: Buffer, signal: AbortSignal, sink?: Sink): Promise<Buffer> {
     const headers = { "content-type": `application/x-${service}-request`, accept: `application/x-${service}-result` };
-    return accepted(await send(new URL(`${base}/${service}`), headers, signal, request, sink));
+    return accepted(await send(new URL(`${base}/${service}`), { ...headers, ...UNCOMPRESSED }, signal, request, sink));
   }
 
   return {

@@ -15,6 +15,9 @@ export interface Network {
   proxyFor(url: URL): URL | undefined;
 }
 
+/** For a large answer. Unzipping makes the reader wait, and undici then copies all that it holds for each HTTP chunk. */
+export const UNCOMPRESSED = { "accept-encoding": "identity" };
+
 const UNTRUSTED = /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|^CERT_(UNTRUSTED|SIGNATURE_FAILURE)/;
 const OTHER_TLS = /^ERR_(TLS|SSL)_|CERT|^INVALID_(CA|PURPOSE)$|^EPROTO$/;
 
