@@ -1,10 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { createRecordReader } from "../../controller/api/record/read.ts";
+import { emptyRecord } from "../../controller/api/record/record.ts";
 import { selectModule } from "../../controller/config/template/select.ts";
 import { blankRecords, resolveRecord } from "../../controller/controllers/source/resolutions.ts";
+import { arrivedRecord } from "../../controller/policy/move/records.ts";
 import { readFixture, recordsIn } from "../formats/fixture.ts";
 import { treeOf } from "../manifest/samples.ts";
-import { doc, inline, readFleet } from "./samples.ts";
+import { doc, inline, nodePool, readFleet } from "./samples.ts";
 
 // The pool `ready`, with the manifest and the record that release 0.1.0 had for it.
 
@@ -134,4 +136,97 @@ test.each([
 test("a pool is removed when its file goes along with its entry", async () => {
   const { record } = await poll(RELEASED, listed());
   expect((await poll(record, { "pools/kustomization.yaml": "resources: []" })).kind).toBe("absent");
+});
+
+describe("a base that an overlay with other manifests loses does not give its pool unpatched", () => {
+  const top = IN_BASE["top/kustomization.yaml"].replace("../base", "other.yaml, ../base");
+  const files = {
+    ...IN_BASE,
+    "top/other.yaml": doc("Cluster", "other", "{}"),
+    "top/kustomization.yaml": top,
+  };
+  test.each([
+    ["is empty", { "base/kustomization.yaml": "" }],
+    ["Git LFS", { "base/kustomization.yaml": "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n" }],
+    ["with no kustomization.yaml", { "base/kustomization.yaml": { link: "nothing.yaml" } }],
+    ['"../bsae" does not exist', { "top/kustomization.yaml": top.replace("../base", "../bsae") }],
+    ["no longer includes base/ready.yaml", { "base/kustomization.yaml": "resources: []" }],
+    ["nothing includes it", { "c/kustomization.yaml": "kind: Component\nresources: [../top]" }],
+  ])("%s", async (message, change) => {
+    const { record } = await poll(RELEASED, files);
+    const { kind, notice } = await poll(record, { ...files, ...change });
+    expect([kind, notice?.message]).toEqual(["invalid", expect.stringContaining(message)]);
+  });
+});
+
+test("a rename with a movedFrom in a patch is held on both sides until it is accepted", async () => {
+  const moves = `namePrefix: a-\n${patch("op: add, path: /spec/movedFrom, value: { name: ready }")}`;
+  expect(await poll(RELEASED, listed(moves))).toMatchObject({ kind: "invalid", created: [] });
+  expect(await poll(RELEASED, listed(ACCEPT + moves))).toMatchObject({ kind: "absent", created: ["a-ready"] });
+  const arrived = arrivedRecord(emptyRecord("sandbox", "a-ready"), RELEASED);
+  expect((await poll(arrived, listed(ACCEPT + moves))).accepted.fingerprints).toEqual(RELEASED.accepted.fingerprints);
+});
+
+test("a move does not let through a patch that is held", async () => {
+  const renamed = POOL.replace("name: ready", "name: set").replace("spec:", "spec:\n  movedFrom: { name: ready }");
+  const arrived = arrivedRecord(emptyRecord("sandbox", "set"), RELEASED);
+  const after = (text) => poll(arrived, { ...listed(text), "pools/ready.yaml": renamed });
+  expect((await after("")).kind).toBe("accepted");
+  expect((await after(BIGGER)).notice.message).toContain("now change spec.count from 1 to 5. To");
+});
+
+test("a movedFrom in a base moves the pool within each overlay's Cluster", async () => {
+  const overlay = (name) => ({
+    [`${name}/cluster.yaml`]: doc("Cluster", name, "{}"),
+    [`${name}/kustomization.yaml`]: `resources: [cluster.yaml, ../base]\n${patch(`op: add, path: /spec/cluster, value: ${name}`)}`,
+  });
+  const { pools, problems } = await readFleet({
+    "base/kustomization.yaml": "resources: [web.yaml]",
+    "base/web.yaml": doc("NodePool", "web", "{ count: 1, template: { path: pool }, movedFrom: { name: old } }"),
+    ...overlay("dev"),
+    ...overlay("prod"),
+  });
+  expect([problems, pools.map(({ movedFrom }) => movedFrom)]).toEqual([
+    [],
+    ["dev", "prod"].map((cluster) => ({ cluster, name: "old" })),
+  ]);
+});
+
+describe("a Cluster whose pools may have run while Kustomize was ignored", () => {
+  const base = {
+    "base/kustomization.yaml": "resources: [cluster.yaml, web.yaml]",
+    "base/cluster.yaml": doc("Cluster", "prod", "{ connection: { context: one }, kubernetesVersion: 1.33.1 }"),
+    "base/web.yaml": nodePool("web"),
+  };
+  const ofCluster = (operation) => `patches:\n${inline("kind: Cluster", `- { ${operation} }`)}`;
+  const renamed = (name) => `namePrefix: ${name}-\n${patch(`op: replace, path: /spec/cluster, value: ${name}-prod`)}`;
+  const over = (text, name = "a") => ({ [`${name}/kustomization.yaml`]: `resources: [../base]\n${text}` });
+  const KEPT = [{ name: "prod", kind: "invalid", address: { connection: { context: "one" } } }];
+
+  test.each([
+    ofCluster("op: replace, path: /spec/connection/context, value: two"),
+    ofCluster("op: add, path: /spec/uid, value: 6f1c2a9e-0b7d-4c3e-9a55-2d8e7f4b1c60"),
+    ofCluster("op: replace, path: /spec/kubernetesVersion, value: 1.34.1"),
+    renamed("a"),
+  ])("stays as it is written until this is accepted: %s", async (text) => {
+    const { clusters, problems } = await readFleet({ ...base, ...over(text) });
+    expect(clusters).toMatchObject(KEPT);
+    expect(problems.join()).toContain('a/kustomization.yaml does not give the Cluster "prod" as it is written');
+    expect((await readFleet({ ...base, ...over(ACCEPT + text) })).problems).toEqual([]);
+    // The release saw no file outside its path.
+    expect((await readFleet({ ...base, ...over(text) }, "a")).problems).toEqual([]);
+  });
+
+  test.each([
+    ["two overlays rename it", { ...over(renamed("a")), ...over(renamed("b"), "b") }],
+    ["its overlay is broken", over("generators: [a.yaml]")],
+    ["it is in a Component", { "base/kustomization.yaml": `kind: Component\n${base["base/kustomization.yaml"]}` }],
+  ])("is still looked after if %s", async (_, files) => {
+    expect((await readFleet({ ...base, ...files })).clusters).toMatchObject(KEPT);
+  });
+
+  test("may be renamed by one overlay if another keeps it", async () => {
+    const files = { ...base, ...over(renamed("a")), ...over("", "b") };
+    expect(await readFleet(files)).toMatchObject({ states: ["a-prod/a-web 3", "prod/web 3"], problems: [] });
+  });
 });

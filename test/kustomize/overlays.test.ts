@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { readManifests } from "../../controller/config/manifest/read.ts";
 import { CLUSTER, treeOf } from "../manifest/samples.ts";
@@ -181,6 +182,21 @@ test("a second reading parses only what has changed, builds only its overlays, a
   expect(after.clusters[0].spec).toBe(before.clusters[0].spec);
   expect(after).toEqual(await readManifests(next, "."));
   expect(after.pools.map(({ spec }) => spec.count)).toEqual([3, 6]);
+});
+
+test("files are asked for together: the kustomizations, what they list, and the rest", async () => {
+  const rounds: number[] = [];
+  let round: Promise<void> | undefined;
+  async function join() {
+    if (!round) rounds.push(0);
+    rounds[rounds.length - 1]++;
+    round ??= setImmediate().then(() => (round = undefined));
+    await round;
+  }
+  const files = treeOf({ ...FLEET, "dev/notes.yaml": "a: b", "x/a.yaml": "a: b", "y/a.yaml": "a: b" });
+  const tree = new Map([...files].map(([path, file]) => [path, { ...file, read: () => join().then(file.read) }]));
+  await readManifests(tree, ".", undefined, { validators });
+  expect(rounds).toEqual([3, 4, 3]);
 });
 
 test("a patch for each of thousands of pools is well within the limit of work, which a search for each would pass", async () => {

@@ -32,8 +32,8 @@ export type PoolManifest = Manifest<NodePoolSpec> & { cluster: string; movedFrom
 export type KustomizeNotes = {
   /** By `CLUSTER/KEY`, each pool that is written in a file of a kustomization which is not accepted, and that kustomization. */
   written: ReadonlyMap<string, string>;
-  /** The kustomizations that give none of our manifests, each with a fault that could be hiding some, if it has one. */
-  foreign: ReadonlyMap<string, Problem | undefined>;
+  /** The kustomizations but for the bases of sound overlays, each with a fault that could hide manifests, if any. */
+  overlays: ReadonlyMap<string, Problem | undefined>;
 };
 
 /** Each identity appears once; a duplicated one is invalid. */

@@ -1,7 +1,8 @@
+import type { ClusterManifest, Overlay } from "../../api/config/manifest.ts";
 import type { FileSource, ParsedFiles } from "../manifest/parsed-files.ts";
 import { problemAt, quote, startOf } from "../manifest/problem.ts";
 import { candidatesIn, isOurs } from "../manifest/recognize.ts";
-import { resourcesIn } from "../manifest/resource.ts";
+import { type Resource, resourcesIn } from "../manifest/resource.ts";
 import { itemsOf, scalarAt, type Value, valueAt } from "../manifest/yaml/value.ts";
 import { isBeneath, type Kustomization, type Link, reachedFrom } from "./graph.ts";
 import type { ShapeChecker } from "./kustomization.ts";
@@ -11,6 +12,13 @@ import { applyReplacements } from "./replacements.ts";
 import { Budget, type Item, objectIdOf, ResourceList } from "./resource-list.ts";
 import { needsQuotes, rewrittenIn } from "./scalars.ts";
 import { applyImages, applyMetadata, applyNames } from "./transformers.ts";
+
+export type BuiltResource = Resource & {
+  overlay?: Overlay;
+  /** What Kustomize gives. */
+  value?: Value;
+  address?: ClusterManifest["address"];
+};
 
 export type BuildContext = {
   /** It has the source of every file of the kustomizations that are built. */

@@ -42,6 +42,21 @@ export function hasKustomizationName(path: string): boolean {
   return KUSTOMIZATION_NAMES.includes(path.slice(path.lastIndexOf("/") + 1));
 }
 
+/** The entries at or under the paths that are named as kustomizations, and every directory that may have one. */
+export function kustomizationsUnder(
+  tree: Tree,
+  paths: readonly string[],
+  found: readonly TreeFile[],
+): { named: string[]; directories: string[] } {
+  const tops = paths.map((path) => posix.join(path, ".").replace(/\/$/, ""));
+  const named = [...tree.keys()].filter(
+    (path) => hasKustomizationName(path) && tops.some((top) => isBeneath(top, path)),
+  );
+  // A symlink may have led to more.
+  const directories = [...named, ...found.map(({ path }) => path).filter(hasKustomizationName)].map(posix.dirname);
+  return { named, directories };
+}
+
 /** These, and every one that they include at any depth. */
 export function reachedFrom(
   starts: Iterable<Kustomization>,

@@ -7,10 +7,11 @@ import { listSome } from "../../base/suggest.ts";
 import { listedPool } from "../template/listed.ts";
 
 // Two things that the files alone cannot tell, and a pool's record can: that a kustomization was ignored when the
-// pool was last accepted, and that one which now seems to be another tool's used to build the pool.
+// pool was last accepted, and that one which no longer gives the pool used to build it.
 
 export const ACCEPT_ANNOTATION = "repool.dev/kustomize";
 export const ACCEPT_VALUE = "accepted";
+export const ACCEPT_ADVICE = `To accept that, add "metadata: { annotations: { ${ACCEPT_ANNOTATION}: ${ACCEPT_VALUE} } }" to that file`;
 
 /** The resolution, unless a kustomization would change or remove the pool without anyone having meant it to. */
 export function underKustomize(
@@ -27,7 +28,7 @@ export function underKustomize(
 
   if (previous && desired.kustomize) {
     const { beforeKustomize, kustomization } = previous;
-    const { written, foreign } = desired.kustomize;
+    const { written, overlays } = desired.kustomize;
     const ignored =
       beforeKustomize && (next ? !overlay?.isAccepted && overlay?.file : written.get(`${cluster}/${name}`));
     if (ignored) {
@@ -37,14 +38,15 @@ export function underKustomize(
         next && specChanges(previous.spec, next.spec).filter((each) => isOtherFile || isDoneBy(overlay, name, each));
       if (changes?.length !== 0) {
         return held(
-          `the release that last ran this pool ignored ${ignored}, which would now ${effectOf(changes)}. To accept that, ` +
-            `add "metadata: { annotations: { ${ACCEPT_ANNOTATION}: ${ACCEPT_VALUE} } }" to that file. ` +
-            "To keep the pool as it is, take the change out",
+          `the release that last ran this pool ignored ${ignored}, which would now ${effectOf(changes)}. ` +
+            `${ACCEPT_ADVICE}. To keep the pool as it is, take the change out`,
         );
       }
     }
-    if (kustomization !== undefined && foreign.has(kustomization) && !isSameJson(previous.spec, next?.spec)) {
-      const fault = foreign.get(kustomization);
+    // A base that its overlay has lost is read by itself, and may give the same pool without the patches.
+    const hasLeft = kustomization !== undefined && kustomization !== overlay?.file && overlays.has(kustomization);
+    if (hasLeft && !isSameJson(previous.spec, next?.spec)) {
+      const fault = overlays.get(kustomization);
       if (fault) return held(`${kustomization} built this pool, and is broken:\n${formatProblem(fault)}`);
       if (next?.file === previous.file) {
         const effect = effectOf(specChanges(previous.spec, next.spec));

@@ -1,19 +1,19 @@
 import posix from "node:path/posix";
 import type { Tree, TreeFile } from "../../api/config/files.ts";
-import type { ClusterManifest, KustomizeNotes, Overlay, Problem } from "../../api/config/manifest.ts";
-import type { ClusterSpec } from "../../api/config/spec.generated.ts";
+import type { KustomizeNotes, Overlay, Problem } from "../../api/config/manifest.ts";
 import { stackKey } from "../../api/record/keys.ts";
 import { toData } from "../manifest/data.ts";
-import type { ParsedFiles } from "../manifest/parsed-files.ts";
+import type { Keep, ParsedFiles } from "../manifest/parsed-files.ts";
 import { problemAt, quote, startOf } from "../manifest/problem.ts";
 import { type Resource, resourcesIn } from "../manifest/resource.ts";
 import { scalarAt, type Value, valueAt, withValueAt } from "../manifest/yaml/value.ts";
-import { type BuildContext, buildOverlay } from "./build.ts";
+import { type BuildContext, type BuiltResource, buildOverlay } from "./build.ts";
+import { addressOf, keepingClustersInUse } from "./clusters.ts";
 import {
   filesOf,
-  hasKustomizationName,
   isBeneath,
   type Kustomization,
+  kustomizationsUnder,
   loadGraph,
   nearestTo,
   reachedFrom,
@@ -26,13 +26,6 @@ import { type Item, objectIdOf } from "./resource-list.ts";
 
 // Which kustomizations are built, and which files are left to be read as they stand.
 
-export type BuiltResource = Resource & {
-  overlay?: Overlay;
-  /** What Kustomize gives. */
-  value?: Value;
-  address?: ClusterManifest["address"];
-};
-
 /** An overlay is built again only if one of its files has changed. */
 export type OverlayCache = {
   check?: ShapeChecker;
@@ -41,20 +34,16 @@ export type OverlayCache = {
 
 export type Kustomized = { resources: BuiltResource[]; plain: TreeFile[]; notes?: KustomizeNotes };
 
-/** `found` are the YAML and JSON files at or under the paths. */
+/** `found` are the YAML and JSON files at or under the paths. `keep` is for those that no kustomization lists. */
 export async function kustomize(
   tree: Tree,
   paths: readonly string[],
   found: TreeFile[],
   files: ParsedFiles,
   cache: OverlayCache,
+  keep: Keep,
 ): Promise<Kustomized> {
-  const tops = paths.map((path) => posix.join(path, ".").replace(/\/$/, ""));
-  const named = [...tree.keys()].filter(
-    (path) => hasKustomizationName(path) && tops.some((top) => isBeneath(top, path)),
-  );
-  // A symlink may have led to more.
-  const directories = [...named, ...found.map(({ path }) => path).filter(hasKustomizationName)].map(posix.dirname);
+  const { named, directories } = kustomizationsUnder(tree, paths, found);
   if (directories.length === 0) return { resources: [], plain: found };
 
   cache.check ??= shapeChecker();
@@ -86,14 +75,24 @@ export async function kustomize(
     const nearest = nearestTo(file.path, graph);
     return nearest && ours.has(nearest) ? nearest : undefined;
   };
-  await files.load(tree, unused.filter(ownerOf), "none");
+  await files.load(tree, unused, keep);
   const leftOut = unused.flatMap((file) => {
     const owner = ownerOf(file);
     return owner ? files.resourcesOf(file).map((each) => asLeftOut(each, files.nameOf(owner.file.path))) : [];
   });
 
-  const resources = [...builds.flatMap(([, build]) => build.resources), ...leftOut];
-  return { resources, plain: unused.filter((file) => !ownerOf(file)), notes: notesOf(roots, all, named, context) };
+  const given = builds.flatMap(([, build]) => build.resources);
+  const unaccepted = roots.filter((root) => !isAccepted(root));
+  const unacceptedOf = (name: string): string[] =>
+    unaccepted
+      .filter((root) => filesOf(reachedFrom([root])).some(({ path }) => files.nameOf(path) === name))
+      .map(({ file }) => files.nameOf(file.path));
+  const written = found.flatMap((file) => files.resourcesOf(file));
+  return {
+    resources: [...keepingClustersInUse(given, written, unacceptedOf), ...leftOut],
+    plain: unused.filter((file) => !ownerOf(file)),
+    notes: { written: poolsWrittenIn(unaccepted, files), overlays: faultsOf({ roots, all, named, given }, context) },
+  };
 }
 
 /** Those that no other includes. Each one on a cycle is included, so one of them is taken, whose build will say so. */
@@ -201,11 +200,6 @@ function resourcesOfItem({ written, value, problems }: Item, root: Overlay, file
   });
 }
 
-function addressOf({ spec }: Resource): ClusterManifest["address"] {
-  const { connection, uid, restoreFrom } = spec as Partial<ClusterSpec>;
-  return { connection, uid, restoreFrom };
-}
-
 /** Kustomize would leave it out, and reading it anyway would differ from that in silence. So it is held. */
 function asLeftOut(resource: Resource, kustomization: string): BuiltResource {
   const problem = problemAt(resource.at, `${kustomization} does not list this file; list it there, or delete it`);
@@ -213,14 +207,9 @@ function asLeftOut(resource: Resource, kustomization: string): BuiltResource {
   return { ...resource, problems: [problem], ...(isSoundCluster && { address: addressOf(resource) }) };
 }
 
-function notesOf(
-  roots: Kustomization[],
-  all: Kustomization[],
-  named: string[],
-  { files, ours }: BuildContext,
-): KustomizeNotes {
+function poolsWrittenIn(roots: Kustomization[], files: ParsedFiles): KustomizeNotes["written"] {
   const written = new Map<string, string>();
-  for (const root of roots.filter((each) => !isAccepted(each))) {
+  for (const root of roots) {
     const overlay = files.nameOf(root.file.path);
     for (const { identity } of filesOf(reachedFrom([root])).flatMap((file) => files.resourcesOf(file))) {
       if (!identity || identity.kind === "Cluster") continue;
@@ -230,22 +219,26 @@ function notesOf(
       );
     }
   }
-  const foreign = all
-    .filter((each) => !ours.has(each))
-    .map(
-      (each) =>
-        [files.nameOf(each.file.path), [...reachedFrom([each])].flatMap(({ problems }) => problems)[0]] as const,
-    );
-  const unused = roots
-    .filter(({ value }) => isComponent(value))
-    .map(({ file }) => files.nameOf(file.path))
-    .map((file) => [file, problemAt(startOf(file), "this is a Component, and nothing includes it")] as const);
+  return written;
+}
+
+type Survey = { roots: Kustomization[]; all: Kustomization[]; named: string[]; given: BuiltResource[] };
+
+function faultsOf({ roots, all, named, given }: Survey, { files, ours }: BuildContext): KustomizeNotes["overlays"] {
+  const faults = new Map<string, Problem | undefined>();
+  const nameOf = ({ file }: Kustomization): string => files.nameOf(file.path);
+  for (const each of all) {
+    if (!ours.has(each)) faults.set(nameOf(each), [...reachedFrom([each])].flatMap(({ problems }) => problems)[0]);
+  }
+  const refusals = new Map(given.flatMap((each) => (each.identity ? [] : [[each.overlay?.file, each.problems[0]]])));
+  for (const root of roots) {
+    const unused = problemAt(startOf(nameOf(root)), "this is a Component, and nothing includes it");
+    const fault = isComponent(root.value) ? unused : refusals.get(nameOf(root));
+    // An overlay that has come to be included by this one gives nothing either.
+    for (const each of fault ? reachedFrom([root]) : [root]) faults.set(nameOf(each), fault);
+  }
   const loaded = new Set(all.map(({ directory }) => directory));
-  const unreadable = named
-    .filter((path) => !loaded.has(posix.dirname(path)))
-    .map(files.nameOf)
-    .map(
-      (file) => [file, problemAt(startOf(file), "this is not a kustomization, or is a symlink to nothing")] as const,
-    );
-  return { written, foreign: new Map([...foreign, ...unused, ...unreadable]) };
+  for (const file of named.filter((path) => !loaded.has(posix.dirname(path))).map(files.nameOf))
+    faults.set(file, problemAt(startOf(file), "this is not a kustomization, or is a symlink to nothing"));
+  return faults;
 }

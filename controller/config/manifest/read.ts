@@ -3,7 +3,8 @@ import type { Tree } from "../../api/config/files.ts";
 import type { Manifest, ManifestSet, Problem } from "../../api/config/manifest.ts";
 import type { ClusterSpec, NodePoolSpec } from "../../api/config/spec.generated.ts";
 import { stackKey } from "../../api/record/keys.ts";
-import { type BuiltResource, type Kustomized, kustomize, type OverlayCache } from "../kustomize/overlays.ts";
+import type { BuiltResource } from "../kustomize/build.ts";
+import { type Kustomized, kustomize, type OverlayCache } from "../kustomize/overlays.ts";
 import { findFiles } from "./files.ts";
 import { type Keep, type ParsedFile, ParsedFiles } from "./parsed-files.ts";
 import { problemAt, sortProblems, startOf } from "./problem.ts";
@@ -48,7 +49,7 @@ export async function gatherManifests(
   keep: Keep = "none",
 ): Promise<Gathered> {
   const { files: found, obstacles, skipped } = findFiles(tree, paths);
-  const { resources, plain, notes } = await kustomize(tree, paths, found, files, overlays);
+  const { resources, plain, notes } = await kustomize(tree, paths, found, files, overlays, keep);
   await files.load(tree, plain, keep);
   const unread = listUnread([...skipped, ...files.skipped()], files.nameOf);
   const unreadable = obstacles.map((obstacle) => problemAt(startOf(files.nameOf(obstacle.path)), obstacle.message));
