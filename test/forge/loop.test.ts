@@ -5,6 +5,7 @@ import { emptyRecord } from "../../controller/api/record/record.ts";
 import { ForgeLoop } from "../../controller/controllers/forge/loop.ts";
 import { createSync } from "../../controller/controllers/source/sync.ts";
 import { testRepositories } from "../git/server.ts";
+import { CLUSTER } from "../manifest/samples.ts";
 import { acceptedSpec, stored } from "../policy/records.ts";
 import { status } from "../render/samples.ts";
 import { createRepo } from "../support/git.ts";
@@ -40,10 +41,10 @@ function record(cluster, pool, configCommit, phase, more = {}) {
   });
 }
 
-async function start({ review, planFailOn } = {}) {
+async function start({ review, planFailOn, path = "." } = {}) {
   const scene = await createScene();
   const { host, repo } = scene;
-  const source = { ...TEMPLATES, repo: repo.path, path: "." };
+  const source = { ...TEMPLATES, repo: repo.path, path };
   const sync = createSync({ ...source, repositories: testRepositories(), review });
 
   /** Returns a function that shows the controller a poll and these records, and waits until it has told all. */
@@ -124,6 +125,41 @@ test("a request that changes only a symlink gets a plan", async () => {
   await controller("prod")();
   expect(text(removal)).toMatch(/Orphan.*prod\/cache/);
   expect([dangling.comments.length, check(dangling.head, "repool/plan").state]).toEqual([1, "success"]);
+});
+
+test("a change to any file of an overlay gets a plan, and the credit for its rollout", async () => {
+  const { repo, propose, merge, controller, text } = await start({ path: "prod" });
+  const image = (value) => `- { op: replace, path: /spec/inputs/image, value: ${value} }\n`;
+  const overlay = "resources: [../base]\npatches: [{ path: image.patch, target: { name: web } }]\n";
+  const db = (value) => ({ "base/db.yaml": poolFile("db", value)["db.yaml"] });
+  repo.commit({
+    "base/kustomization.yaml": "resources: [cluster.yaml, web.yaml, db.yaml]",
+    "base/cluster.yaml": CLUSTER,
+    "base/web.yaml": poolFile("web", "one")["web.yaml"],
+    ...db("one"),
+    "prod/Kustomization": overlay,
+    "prod/image.patch": image("two"),
+  });
+  const [patch, base, own, broken, other] = [
+    { "prod/image.patch": image("three") },
+    db("two"),
+    { "prod/Kustomization": overlay.replace("web", "db") },
+    { "base/kustomization.yaml": null },
+    poolFile("web", "elsewhere"),
+  ].map((files) => propose(files));
+  const see = controller("prod");
+  await see();
+  expect([patch, base, own, broken].map(text)).toEqual(
+    [/Replace.*prod\/web/, /Replace.*prod\/db/, /Replace.*prod\/db/, /no kustomization/].map((each) =>
+      expect.stringMatching(each),
+    ),
+  );
+  expect(other.comments).toEqual([]);
+
+  merge(patch);
+  const web = record("prod", "web", merge(base), "Draining");
+  await see({ ...web, accepted: { ...web.accepted, file: "base/web.yaml", kustomization: "prod/Kustomization" } });
+  expect(text(patch)).toContain("**Draining**");
 });
 
 test("a drain's status fails while its cluster cannot be read, and the cluster is asked again", async () => {

@@ -6,6 +6,7 @@ import { createReview } from "../../controller/controllers/source/review.ts";
 import { createSync } from "../../controller/controllers/source/sync.ts";
 import { takeIn } from "../../controller/policy/lifecycle/intake.ts";
 import { testRepositories } from "../git/server.ts";
+import { CLUSTER } from "../manifest/samples.ts";
 import { stored } from "../policy/records.ts";
 import { createScene, memoryOf, poolFile, TEMPLATES } from "./scene.ts";
 
@@ -304,4 +305,23 @@ test("a push that is undone afterwards does not steer an approved edit into anot
   expect(await state()).toEqual(["one", "one", refusing(pushed)]);
   repo.commit({ "staging.txt": notes("staging", "two"), "prod.txt": notes("prod", "one") });
   expect(await state()).toEqual(["one", "one", undefined]);
+});
+
+test("a push to a base outside the path is refused like any other", async () => {
+  const { host, repo, approved, merge } = await createScene();
+  const web = (image) => ({ "base/web.yaml": poolFile("web", image)["web.yaml"] });
+  const trustCommit = repo.commit({
+    "base/kustomization.yaml": "resources: [cluster.yaml, web.yaml]",
+    "base/cluster.yaml": CLUSTER,
+    ...web("one"),
+    "prod/kustomization.yaml": "resources: [../base]",
+  });
+  const approvals = { least: 1, forge: host.client() };
+  const review = createReview({ approvals, clock: host.clock, memory: memoryOf(), trustCommit });
+  const sync = createSync({ ...TEMPLATES, repositories: testRepositories(), repo: repo.path, path: "prod", review });
+  merge(approved(web("two")));
+  expect((await sync.poll()).pools[0].spec.inputs.image).toBe("two");
+  const pushed = repo.commit(web("pushed"));
+  const { pools, hold } = await sync.poll();
+  expect([pools[0].spec.inputs.image, hold.message]).toEqual(["two", refusing(pushed)]);
 });

@@ -9,7 +9,8 @@ import { groupBy } from "../../base/collections.ts";
 import { isFailure, messageOf } from "../../base/failure.ts";
 import { isSameJson } from "../../base/json.ts";
 import type { Clock, Instant } from "../../base/time.ts";
-import { findFiles } from "../../config/manifest/files.ts";
+import { manifestInputs } from "../../config/kustomize/inputs.ts";
+import { type ShapeChecker, shapeChecker } from "../../config/kustomize/kustomization.ts";
 import { mergeWithRenames } from "../../config/merge/merge.ts";
 import { type AllowList, withPullRequestAllowList } from "../../config/template/allow.ts";
 import type { SecretRules } from "../../config/template/allow-secrets.ts";
@@ -60,11 +61,15 @@ function templateReposOf({ pools }: Desired): string[] {
 }
 
 /** A symlink or a submodule can change which files are found, or what is left unread, though no file changes. */
-function touchesManifests(changed: readonly string[], trees: readonly Tree[], path: string): boolean {
-  const found = trees.map((tree) => findFiles(tree, [path]));
-  const paths = new Set(found.flatMap(({ files, obstacles }) => [...files, ...obstacles].map((each) => each.path)));
-  const [before, after] = found.slice(-2).map(({ files, ...rest }) => [files.map((file) => file.path), rest]);
-  return changed.some((each) => paths.has(each)) || !isSameJson(before, after);
+async function touchesManifests(
+  changed: readonly string[],
+  trees: readonly Tree[],
+  path: string,
+  check: ShapeChecker,
+): Promise<boolean> {
+  const inputs = await Promise.all(trees.map((tree) => manifestInputs(tree, path, check)));
+  const files = new Set(inputs.flatMap((each) => each.files));
+  return changed.some((each) => files.has(each)) || !isSameJson(inputs.at(-2)?.layout, inputs.at(-1)?.layout);
 }
 
 /** A template that follows a branch is at another commit after each push, though its files are the same. */
@@ -93,6 +98,7 @@ export class RequestPlans {
   readonly #options: PlansOptions;
   readonly #writer: ForgeWriter;
   readonly #reported = new Map<string, Reported>();
+  readonly #checkShape = shapeChecker();
   #due: Subject[] = [];
   readonly #resources: RequestResources | undefined;
 
@@ -218,7 +224,8 @@ export class RequestPlans {
     const changed = clean
       ? await differingPaths(tipTree, merge.tree)
       : [merge.path, ...(await differingPaths(forkTree, headTree))];
-    const touches = touchesManifests(changed, clean ? [tipTree, merge.tree] : [tipTree, forkTree, headTree], path);
+    const trees = clean ? [tipTree, merge.tree] : [tipTree, forkTree, headTree];
+    const touches = await touchesManifests(changed, trees, path, this.#checkShape);
     if (!touches && (changed.length === 0 || !templateReposOf(desired).includes(config.url))) return undefined;
 
     const plan = await preview({

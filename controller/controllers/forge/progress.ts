@@ -1,21 +1,26 @@
 import type { ConfigSource } from "../../api/config/desired.ts";
+import type { ManifestSet } from "../../api/config/manifest.ts";
 import type { CommitId } from "../../api/config/template.ts";
 import type { Forge } from "../../api/ports/forge.ts";
 import type { Repository } from "../../api/ports/git.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
-import { groupBy } from "../../base/collections.ts";
+import { groupBy, obtain } from "../../base/collections.ts";
+import { isSameJson } from "../../base/json.ts";
+import { type ManifestCache, readManifests } from "../../config/manifest/read.ts";
 import { identityOf } from "../../config/template/merge.ts";
 import { checkName, DONE, type PoolProgress, progressSection, rolloutCheck } from "../../render/plan/comment.ts";
 import { type Branch, treeAt } from "../source/review-branch.ts";
 import type { ForgeWriter } from "./writer.ts";
 
-type Entry = PoolProgress & { file: string | undefined };
+type Entry = PoolProgress & { file: string | undefined; isBuilt: boolean };
 
 /** The progress of one commit's rollout in one cluster. */
 type CommitRollout = {
   cluster: string;
   commit: CommitId;
   pools: Map<string, Entry>;
+  /** By pool, the commit that changed it, once that has been looked for. */
+  origins: Map<string, CommitId | undefined>;
   /**
    * `confirm` reads the comment again after a write, since another controller may have edited it at the same moment.
    */
@@ -29,12 +34,15 @@ const MAX_COMMITS_BACK = 10;
 const MAX_ROLLOUTS = 1000;
 
 /** One poll may see several merges, so the commit that a pool took up need not be the one that changed it. */
-async function originOf(branch: Branch, commit: CommitId, file: string): Promise<CommitId | undefined> {
-  const version = async (at: CommitId): Promise<string | undefined> => identityOf((await treeAt(branch, at)).get(file));
+async function originOf(
+  branch: Branch,
+  commit: CommitId,
+  version: (at: CommitId) => Promise<unknown>,
+): Promise<CommitId | undefined> {
   const wanted = await version(commit);
   for (let [at, steps] = [commit, 0]; steps < MAX_COMMITS_BACK; steps++) {
     const [parent] = (await branch.config.readCommit(at)).parents;
-    if (parent === undefined || (await version(parent)) !== wanted) return at;
+    if (parent === undefined || !isSameJson(await version(parent), wanted)) return at;
     at = parent;
   }
   return undefined;
@@ -45,6 +53,7 @@ export class RolloutProgress {
   readonly #forge: Forge;
   readonly #writer: ForgeWriter;
   readonly #config: Repository;
+  readonly #validators: ManifestCache["validators"] = new Map();
   /** By cluster and commit, oldest first. */
   readonly #rollouts = new Map<string, CommitRollout>();
   /** By cluster and pool. */
@@ -67,13 +76,14 @@ export class RolloutProgress {
         cluster,
         commit,
         pools: new Map(),
+        origins: new Map(),
         next: undefined,
         live: false,
         failures: 0,
       };
       const before = earlier?.pools.get(name);
       if (earlier === rollout && before?.status.sequence === status.sequence) continue;
-      const entry = { status, kstatus, file: accepted?.file };
+      const entry = { status, kstatus, file: accepted?.file, isBuilt: accepted?.kustomization !== undefined };
       const said = before && progressSection(before, true);
       if (earlier === rollout && (said?.stamp === DONE || said?.text === progressSection(entry, true).text)) continue;
       if (earlier && earlier !== rollout && before && said?.stamp !== DONE) {
@@ -114,20 +124,36 @@ export class RolloutProgress {
     });
   }
 
-  async #report({ cluster, commit, pools, live }: CommitRollout, source: ConfigSource): Promise<boolean> {
+  async #findOrigins({ cluster, commit, pools, origins }: CommitRollout, branch: Branch, path: string): Promise<void> {
+    const sets = new Map<CommitId, Promise<ManifestSet>>();
+    const cache: ManifestCache = { parsed: new Map(), validators: this.#validators, overlays: {} };
+    const read = async (at: CommitId): Promise<ManifestSet> =>
+      readManifests(await treeAt(branch, at), path, undefined, cache);
+    for (const [name, { file, isBuilt }] of pools) {
+      if (file === undefined || origins.has(name)) continue;
+      const ofFile = async (at: CommitId): Promise<unknown> => identityOf((await treeAt(branch, at)).get(file));
+      // Any file of an overlay may change the pool, and most such changes are to other pools.
+      const ofBuild = async (at: CommitId): Promise<unknown> => {
+        const set = await obtain(sets, at, () => read(at));
+        const pool = set.pools.find((each) => each.cluster === cluster && each.name === name);
+        return pool?.kind === "valid" ? pool.spec : pool?.kind;
+      };
+      origins.set(name, await originOf(branch, commit, isBuilt ? ofBuild : ofFile));
+    }
+  }
+
+  async #report(rollout: CommitRollout, source: ConfigSource): Promise<boolean> {
+    const { cluster, commit, pools, origins, live } = rollout;
     const branch = { config: this.#config, name: source.branch, refs: await this.#config.listRefs() };
     // The commit is gone after a force push.
     if (!(await this.#config.readTree(commit, branch.refs))) return false;
     // The history must be fetched before the commit's parents can be read.
     await this.#config.readHistory(commit, branch.refs);
-    const entries = [...pools.values()];
-    const places: { at: CommitId; entry: Entry; changed: boolean }[] = [];
-    for (const [file, some] of groupBy(entries, ({ file }) => file)) {
-      const origin = file === undefined ? undefined : await originOf(branch, commit, file);
-      for (const at of new Set([commit, origin ?? commit])) {
-        places.push(...some.map((entry) => ({ at, entry, changed: at === origin })));
-      }
-    }
+    await this.#findOrigins(rollout, branch, source.path);
+    const places = [...pools].flatMap(([name, entry]) => {
+      const origin = origins.get(name);
+      return [...new Set([commit, origin ?? commit])].map((at) => ({ at, entry, changed: at === origin }));
+    });
     let wrote = false;
     for (const [at, here] of groupBy(places, ({ at }) => at)) {
       const check = rolloutCheck(
