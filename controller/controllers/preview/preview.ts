@@ -13,6 +13,7 @@ import { type AnyRecord, emptyRecord } from "../../api/record/record.ts";
 import { knownRequests } from "../../api/requests.ts";
 import { Failure, isFailure } from "../../base/failure.ts";
 import type { Instant } from "../../base/time.ts";
+import { withoutRenamesOfHeld } from "../../config/kustomize/hold.ts";
 import { allProblems } from "../../config/manifest/read.ts";
 import { holdForUnread, unreadOnlyIn } from "../../config/manifest/unread.ts";
 import { listedPool } from "../../config/template/listed.ts";
@@ -167,7 +168,8 @@ async function recordOf(
 function noteResolution({ record, resolution }: ResolvedRecord, { head, plan }: Scene): void {
   const { cluster, name } = record;
   const pool = listedPool(head, cluster, name);
-  const held = pool ? undefined : holdForUnread(record, head);
+  const isUntold = record.lifecycle === "Listed" && resolution?.kind === "invalid" && allProblems(head).length === 0;
+  const held = pool ? undefined : isUntold ? resolution : holdForUnread(record, head);
   if (held) plan.problems.push({ message: `${cluster}/${name}: ${held.notice.message}` });
   if (pool?.kind !== "valid" || !resolution || resolution.kind === "absent") return;
   const { notice } = resolution;
@@ -215,7 +217,8 @@ async function forecastCluster(cluster: string, scene: Scene): Promise<ClusterFo
   const seen = await look(cluster, scene);
   const known: AnyRecord[] = [];
   const listed = [head, ...past.views].flatMap(({ pools }) => pools).filter((pool) => pool.cluster === cluster);
-  for (const name of new Set([...listed.map((pool) => pool.name), ...(seen?.records?.map(({ pool }) => pool) ?? [])]))
+  const stores = new Set(seen?.records?.map(({ pool }) => pool));
+  for (const name of new Set([...withoutRenamesOfHeld(listed, seen?.records ?? []).map(({ name }) => name), ...stores]))
     known.push(await recordOf(cluster, name, seen, scene));
   const standIn = seen && !seen.records ? withoutRecords(cluster, known, seen.view, scene.plan) : undefined;
   for (const name of standIn?.unplaced ?? []) scene.unsure.add(`${cluster}/${name}`);
