@@ -77,8 +77,10 @@ export function finishDrain(drain: PoolDrain): DrainResult {
     const nodes = leaving.map(({ node }) => node);
     const deregistered = unit.phase === "Draining" && isDeregistered(drain, unit, nodes);
     if (!leaving.every(({ node, pods }) => node.cordoned && pods.length === 0)) continue;
+    // A half-made machine skips `Draining`, and must not leave a claim bound to its disk either.
+    if (nodes.some(({ name }) => hasClaims.has(name))) continue;
     empty.push(unit.name);
-    if (unit.phase !== "Draining" || nodes.some(({ name }) => hasClaims.has(name))) continue;
+    if (unit.phase !== "Draining") continue;
     drain.deregistering ||= !deregistered && index.all("services").length > 0;
     const isFree =
       drain.forced ||

@@ -44,7 +44,7 @@ export type AwaitCapacity = (pool: Pool, source: Source) => Effects | undefined;
 export type Candidate = { pod: PodView; drain: PoolDrain; from: LeavingNode };
 
 export type DrainResult = PoolResult<"generations" | "adoptedNodes" | "drain"> & {
-  /** The units whose nodes have no pod left to move, and no data. */
+  /** The units whose nodes have no pod left to move, no data, and no claim to delete. */
   emptyUnits: string[];
   /** By node, the topology labels to keep off it. */
   labelsToRemove: ReadonlyMap<string, string[]>;

@@ -100,7 +100,10 @@ function noted<G extends AnyGeneration>(generation: G, result: Exclude<Operation
   const { engineVersion = generation.engineVersion, outputs = generation.outputs } =
     result.kind === "done" ? result : {};
   const interruptedApplyId = result.kind === "lost" ? result.apply.id : generation.interruptedApplyId;
-  return { ...generation, lastFailure: null, engineVersion, outputs, interruptedApplyId };
+  // A recovery applies nothing, and the next plan must still know that a transient error may have tainted a machine.
+  const isOpen = result.kind === "recovering" && isTransient(generation.lastFailure?.reason);
+  const lastFailure = isOpen ? generation.lastFailure : null;
+  return { ...generation, lastFailure, engineVersion, outputs, interruptedApplyId };
 }
 
 function poolGenerationAfter(

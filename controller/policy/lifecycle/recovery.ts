@@ -1,10 +1,17 @@
 import type { OperationResult } from "../../api/decision.ts";
-import { type Generation, hasInventory, withConditions, withUnitsChanged } from "../../api/record/generation.ts";
+import {
+  type Generation,
+  hasInventory,
+  type TaskFailure,
+  withConditions,
+  withUnitsChanged,
+} from "../../api/record/generation.ts";
 import type { FoundStray, Task } from "../../api/record/operation.ts";
 import { generationNamed } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
 import { hasReached, inPhase, leavingAlone } from "../../api/record/unit.ts";
 import type { ReasonAndMessage } from "../../api/status.ts";
+import { isTransient } from "../../base/failure.ts";
 import type { Instant } from "../../base/time.ts";
 
 // What a record keeps so that an apply which was cut short is undone, and no stray is forgotten.
@@ -34,12 +41,20 @@ export function withStrays<R extends AnyRecord>(record: R, strays: FoundStray[] 
   return strays ? { ...record, strays: strays.length > 0 ? strays : undefined } : record;
 }
 
+/** Whether the run before this one did. Such errors pass, and their retries back off. */
+function endedInTransientError({ engineRuns = [], operation }: AnyRecord, failure: TaskFailure | null): boolean {
+  const before = engineRuns.findLast((startedAt) => startedAt < (operation?.startedAt ?? 0));
+  return failure !== null && isTransient(failure.reason) && failure.at >= (before ?? 0);
+}
+
 /** `stored` still has the operation that has ended. */
 export function withRecoveryNoted<R extends AnyRecord>(stored: R, result: OperationResult | undefined): R {
   const generation = generationNamed(stored, stored.operation?.generation);
   const task = stored.operation?.task;
-  if (result?.kind === "recovering")
-    return withStrays({ ...stored, recoveries: (stored.recoveries ?? 0) + 1 }, result.strays);
+  if (result?.kind === "recovering") {
+    const isCutShort = !endedInTransientError(stored, generation?.lastFailure ?? null);
+    return withStrays(isCutShort ? { ...stored, recoveries: (stored.recoveries ?? 0) + 1 } : stored, result.strays);
+  }
   if (result?.kind !== "done" || !generation || !task) return stored;
   if (task.kind === "deleteState" && hasInventory(generation)) {
     const finishedGenerations = [...(stored.finishedGenerations ?? []), generation.name].slice(-FINISHED_GENERATIONS);

@@ -145,6 +145,10 @@ export function targetsFor(
   const adding = generation.conditions.ScaleUpBlocked ? [] : inPhase(generation.units, "Pending");
   // A member that is half made cannot be made again, and must not pass for made.
   if (resize.endpoint && unsafe.some(({ keys }) => adding.some(({ name }) => keys.includes(name)))) return undefined;
+  // Nor must a worker that a transient error left tainted, since every later plan would replace it.
+  const { task, reason } = generation.lastFailure ?? {};
+  if (task === "apply" && isTransient(reason) && touchesOnlyPending(changes, generation, resize, nodes))
+    return undefined;
   const [listed, wanted] = [generation.endpoint ?? [], resize.endpoint ?? []];
   const relisted = [...listed, ...wanted].filter((name) => listed.includes(name) !== wanted.includes(name));
   const moving = new Set([...resize.remove, ...adding.map(({ name }) => name), ...relisted.map(endpointKey)]);
