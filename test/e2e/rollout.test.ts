@@ -116,7 +116,10 @@ describe("the settled fleet", () => {
     expect(table.stdout).toMatch(/^POOL +PHASE +REASON +TEMPLATE +GENERATIONS +SINCE\n/);
     expect(table.stdout).toMatch(new RegExp(`^sandbox/fine +Ready +AsDesired +v1.0.0 +${generations[0].name} `, "m"));
     expect(JSON.parse(json.stdout).pools).toContainEqual(await world.status("fine"));
-    expect([gitTable, gitJson]).toEqual([table, json]);
+    // Only the cluster knows when its Nodes registered.
+    const { machines, ...inGitToo } = JSON.parse(json.stdout);
+    expect(machines).toContainEqual(expect.objectContaining({ pool: "fine", generation: generations[0].name }));
+    expect([gitTable, JSON.parse(gitJson.stdout)]).toEqual([table, inGitToo]);
     expect(await world.sandbox.git(world.repo, "show", `${STATUS_BRANCH}:README.md`)).toContain(
       "| [sandbox/fine](clusters/sandbox/pools/fine.yaml) | Ready | AsDesired | v1.0.0 |",
     );
