@@ -115,5 +115,6 @@ test("for generated changes, plan names what the controller then does, with the 
     },
   );
   await fc.assert(story, RUNS ? { numRuns: Number(RUNS) } : { numRuns: 20, seed: 1 });
-  expect([...seen].filter(Boolean).sort()).toEqual([...ACTIONS].sort());
+  // These stories rename no pool.
+  expect([...seen].filter(Boolean).sort()).toEqual(ACTIONS.filter((action) => action !== "Move").sort());
 });
