@@ -1,6 +1,6 @@
 import { PassThrough } from "node:stream";
-import { pipeProcess } from "../os/piped-process.ts";
 import type { Command } from "../os/process.ts";
+import { pipeProcess } from "../os/process.ts";
 import { type GitLimits, quoteOutput } from "./transport/transport.ts";
 
 export type ObjectInfo = { type: string; size: number };

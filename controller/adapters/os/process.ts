@@ -1,6 +1,7 @@
 import { constants } from "node:fs";
 import { access, stat } from "node:fs/promises";
 import { basename, delimiter, isAbsolute, join } from "node:path";
+import type { Readable } from "node:stream";
 import { execa } from "execa";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -19,6 +20,15 @@ export type RunOptions = Command & {
   maxOutputBytes?: number;
 };
 
+/** Takes a stream piece by piece. The next piece waits until it has returned, and if it throws, the stream ends. */
+export type Sink = (chunk: Uint8Array) => Promise<void> | void;
+
+export type PipeOptions = Command & {
+  input?: Uint8Array | string | Readable;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+};
+
 export type Completed<Output> = { code: number; stdout: Output; stderr: string };
 
 export type ProcessFault = "notStarted" | "timedOut" | "aborted" | "killed" | "tooMuchOutput";
@@ -34,6 +44,7 @@ export class ProcessError extends Error {
 }
 
 const DEFAULT_MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+const MAX_PIPED_STDERR_BYTES = 2 ** 20;
 
 /** Runs a program to its end. Any exit code is a result; ending without one is a `ProcessError`. */
 export async function runProcess(options: RunOptions): Promise<Completed<string>> {
@@ -41,7 +52,16 @@ export async function runProcess(options: RunOptions): Promise<Completed<string>
   return { ...completed, stdout: new TextDecoder().decode(completed.stdout) };
 }
 
-export async function runProcessForBytes(options: RunOptions): Promise<Completed<Uint8Array>> {
+export function runProcessForBytes(options: RunOptions): Promise<Completed<Uint8Array>> {
+  return run(options, options.maxOutputBytes ?? DEFAULT_MAX_OUTPUT_BYTES);
+}
+
+/** As `runProcess`, for output that must not be held in memory. */
+export function pipeProcess(options: PipeOptions, sink: Sink): Promise<{ code: number; stderr: string }> {
+  return run(options, MAX_PIPED_STDERR_BYTES, sink);
+}
+
+async function run(options: PipeOptions, maxBuffer: number, sink?: Sink): Promise<Completed<Uint8Array>> {
   const { program, input, timeoutMs } = options;
   refuseNullBytes(options);
   const subprocess = execa(program, options.args, {
@@ -52,7 +72,8 @@ export async function runProcessForBytes(options: RunOptions): Promise<Completed
     ...(input === undefined ? { stdin: "ignore" } : { input }),
     encoding: "buffer",
     stripFinalNewline: false,
-    maxBuffer: options.maxOutputBytes ?? DEFAULT_MAX_OUTPUT_BYTES,
+    buffer: { stdout: sink === undefined },
+    maxBuffer,
     timeout: timeoutMs,
     cancelSignal: options.signal,
   });
@@ -62,13 +83,27 @@ export async function runProcessForBytes(options: RunOptions): Promise<Completed
     subprocess.stdout?.destroy();
     subprocess.stderr?.destroy();
   });
+  const failure = sink && (await drain(subprocess.stdout, sink));
+  if (failure) subprocess.kill();
   const result = await subprocess;
-  if (result.timedOut) throw new ProcessError("timedOut", program, `did not finish within ${timeoutMs / 1000}s`);
+  if (result.timedOut) throw new ProcessError("timedOut", program, `did not finish within ${(timeoutMs ?? 0) / 1000}s`);
   if (result.isCanceled) throw new ProcessError("aborted", program, "was cancelled");
   if (result.isMaxBuffer) throw new ProcessError("tooMuchOutput", program, "printed more than is allowed");
-  if (result.signal !== undefined) throw new ProcessError("killed", program, `was ended by ${result.signal}`);
-  if (result.exitCode === undefined) throw notStarted(program, result.code);
-  return { code: result.exitCode, stdout: result.stdout, stderr: new TextDecoder().decode(result.stderr) };
+  if (result.exitCode === undefined && result.signal === undefined) throw notStarted(program, result.code);
+  if (failure) throw failure.error;
+  if (result.exitCode === undefined) throw new ProcessError("killed", program, `was ended by ${result.signal}`);
+  const stdout = result.stdout ?? new Uint8Array();
+  return { code: result.exitCode, stdout, stderr: new TextDecoder().decode(result.stderr) };
+}
+
+/** It must begin before anything is awaited, since output that nobody is reading is thrown away. */
+async function drain(output: Readable, sink: Sink): Promise<{ error: unknown } | undefined> {
+  try {
+    for await (const chunk of output) await sink(chunk);
+    return undefined;
+  } catch (error) {
+    return { error };
+  }
 }
 
 /** Relative entries are left out, since they depend on where a program runs. */

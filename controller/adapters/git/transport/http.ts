@@ -1,6 +1,6 @@
 import type { Response } from "undici";
 import { readBody } from "../../os/body.ts";
-import type { Sink } from "../../os/piped-process.ts";
+import type { Sink } from "../../os/process.ts";
 import type { Authorizer } from "./authorization.ts";
 import { explainNetworkError, type Network, UNCOMPRESSED } from "./network.ts";
 import { type GitLimits, quoteOutput, type Service, type Transport } from "./transport.ts";

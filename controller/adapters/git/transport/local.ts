@@ -1,5 +1,4 @@
-import { pipeProcess, type Sink } from "../../os/piped-process.ts";
-import { type Command, type Environment, runProcessForBytes } from "../../os/process.ts";
+import { type Command, type Environment, pipeProcess, runProcessForBytes, type Sink } from "../../os/process.ts";
 import { type GitLimits, quoteOutput, type Service, type Transport } from "./transport.ts";
 
 /** Enough to find git and its settings. The likes of GIT_DIR would point it at another repository. */

@@ -1,6 +1,5 @@
 import { devNull } from "node:os";
-import { pipeProcess, type Sink } from "../../os/piped-process.ts";
-import { type Command, type Environment, runProcessForBytes } from "../../os/process.ts";
+import { type Command, type Environment, pipeProcess, runProcessForBytes, type Sink } from "../../os/process.ts";
 import type { SshAddress } from "./address.ts";
 import { afterAdvertisement, FLUSH } from "./framing.ts";
 import { type PrivateFiles, readKey, readSetting, withPrivateFiles } from "./private-files.ts";

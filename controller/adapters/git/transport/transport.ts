@@ -1,4 +1,4 @@
-import type { Sink } from "../../os/piped-process.ts";
+import type { Sink } from "../../os/process.ts";
 
 export type Service = "git-upload-pack" | "git-receive-pack";
 
