@@ -183,7 +183,7 @@ export const CONTROL_PLANE_MUTANTS: Mutant[] = [
     replace: "",
     scenario: {
       ...rollingControlPlane({ count: 1 }, { at: BUILT_AT + 6, do: "ask", request: "abort", pool: "web" }),
-      seed: 9,
+      seed: 6,
     },
   },
 ];

@@ -79,7 +79,8 @@ async function runMutants(from: number, count: number): Promise<boolean> {
     for await (const finding of search(from, count, mutant.scenario, scenarioOf)) {
       // A seed that fails anyway says nothing about the mutant.
       if (!finding || (await sound.simulate(finding.scenario)).failure) continue;
-      const catcher = finding.scenario === mutant.scenario ? "its scenario" : `seed ${finding.scenario.seed}`;
+      const catcher =
+        finding.scenario.steps === mutant.scenario?.steps ? "its scenario" : `seed ${finding.scenario.seed}`;
       verdict = `caught by ${catcher}, "${finding.check}": ${finding.message}`;
       caught++;
       break;
