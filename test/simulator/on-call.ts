@@ -4,6 +4,7 @@ import { unitsOf } from "../../controller/api/record/generation.ts";
 import { isRolledBack, rejectionOf, targetOf } from "../../controller/api/record/queries.ts";
 import type { AnyRecord } from "../../controller/api/record/record.ts";
 import { machinesOf } from "../../controller/api/record/unit.ts";
+import { isDowngrade } from "../../controller/api/record/versions.ts";
 import { abort, pause, type RequestHandler, resume, retry } from "../../controller/policy/lifecycle/requests.ts";
 import { withRequest } from "../../controller/render/status/history.ts";
 import type { Ledger } from "./checks/ledger.ts";
@@ -240,6 +241,10 @@ export class OnCall {
     const [, single] = /shop\/([\w-]+): .* was asked for a second pod/.exec(record.status.message) ?? [];
     if (this.#ledger.spoiled && etcd.pods.has(single) && record.rollout?.from === record.target)
       stuck.push(etcd.pods.get(single));
+    // A minor upgrade must end even on a template that breaks pods, so the pod that the status names is deleted.
+    const [, last] = /shop\/([\w-]+): .* too few Ready pods to spare one/.exec(record.status.message) ?? [];
+    if (this.#ledger.spoiled && etcd.pods.has(last) && record.generations.some((each) => isDowngrade(record, each)))
+      stuck.push(etcd.pods.get(last));
     // A node that waits for its turn stays a topology domain while a pod there uses a local volume.
     const [, crowded] =
       /shop\/([\w-]+)[^:]*: It fits nowhere else: its topology spread/.exec(record.status.message) ?? [];

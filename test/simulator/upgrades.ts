@@ -113,7 +113,7 @@ export class Upgrader {
     const { apiServers, etcd } = this.#world;
     const { version, wishes } = this.#config;
     const [wanted, newest] = [minorOf(version), Math.max(...apiServers.members.map(minorOf))];
-    const own = wishes.get("web").ownVersion;
+    const own = wishes.get("web")?.ownVersion;
     if (own && (wanted - minorOf(own) > 3 || wanted < minorOf(own))) {
       this.#ask(newest);
       this.#config.follow("web");

@@ -63,3 +63,29 @@ test("a control-plane pool that fails half-way stays there until it is retried",
   expect(story).toMatch(/web: \d+ Failed JoinTimedOut.*runs repool retry/s);
   expect(story).not.toContain("RollingBack");
 });
+
+test("an upgrade on a template that breaks pods ends without waiting for them, so that its fix can roll", async () => {
+  const steps = [
+    { at: 92, do: "spoil", pool: "web", flaw: "pods-fail" },
+    { at: 204, do: "roll", pool: "web" },
+    { at: 265, do: "editKubeadm" },
+    { at: 415, do: "revert", pool: "web" },
+    { at: 415, do: "setVersion", minors: 1 },
+  ];
+  const pools = [
+    { name: "web", unit: "machine", count: 3, adopts: true, controlPlane: true },
+    { name: "db", unit: "machine", count: 1 },
+  ];
+  const apps = [{ name: "plain", kind: "Deployment", replicas: 2 }];
+  const story = await play({
+    seed: 39,
+    join: true,
+    inventory: true,
+    standby: true,
+    upgrades: { by: "pool" },
+    pools,
+    apps,
+    steps,
+  });
+  expect(story).toMatch(/web: \d+ Failed WorkloadUnhealthy.*pushes a template that works.*web: \d+ Ready AsDesired/s);
+});

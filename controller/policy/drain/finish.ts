@@ -1,5 +1,6 @@
 import type { NodeView } from "../../api/cluster/views.ts";
 import { goesAlone, isToBeReplaced, type OutgoingUnit, withPhase } from "../../api/record/unit.ts";
+import { isDowngrade } from "../../api/record/versions.ts";
 import { groupBy } from "../../base/collections.ts";
 import { fullName, isLeftBehind } from "../cluster/pods.ts";
 import { dataOfUnits } from "../data/local-data.ts";
@@ -52,6 +53,8 @@ function isDeregistered(drain: PoolDrain, unit: OutgoingUnit, nodes: readonly No
  * not wait for an adoption, which may itself be waiting for the generation that needs their place.
  */
 function isWayBackNeeded({ pool, nodes, baselines, isRollback }: PoolDrain): boolean {
+  // A control plane never goes back a minor version, and its fix may be waiting for these members to go.
+  if (pool.record.generations.some((generation) => isDowngrade(pool.record, generation))) return false;
   const adopted = isRollback ? nodes.filter(({ unit }) => !generationOf(pool.record, unit)) : [];
   const stillAdopted = new Set(adopted.flatMap(({ pods }) => pods.map((pod) => pool.context.index.workloadUidOf(pod))));
   return baselines.some(({ wasHealthy, workload }) => wasHealthy && !stillAdopted.has(workload));
