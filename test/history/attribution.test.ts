@@ -83,15 +83,12 @@ test("a signed commit is put down to its signer", async () => {
   const signatures = { verify: async () => ({ kind: "signed", signer: "carol@example.com" }) };
   const review = createReview({ signatures, clock: { now: () => 0 }, memory: memoryOf(), trustCommit: first });
   const sync = createSync({ ...TEMPLATES, repositories: testRepositories(), repo: repo.path, path: ".", review });
-  const key = `${repo.path}/.git/key`;
-  execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key]);
-  for (const setting of [
-    ["gpg.format", "ssh"],
-    ["user.signingKey", key],
-    ["commit.gpgSign", "true"],
-  ])
-    repo.git("config", ...setting);
-  const commit = repo.commit(poolFile("web", "two"));
+  // The verifier is a stand-in, so any signature will do. test/real/git-signatures.real.ts has real ones.
+  const unsigned = repo.git("cat-file", "commit", repo.commit(poolFile("web", "two")));
+  const input = `${unsigned.replace("\n\n", "\ngpgsig a stand-in\n\n")}\n`;
+  const hashObject = ["hash-object", "-w", "-t", "commit", "--stdin"];
+  const commit = execFileSync("git", hashObject, { cwd: repo.path, input, encoding: "utf8" }).trim();
+  repo.git("update-ref", "HEAD", commit);
   expect((await sync.poll()).reviews).toEqual([
     { review: { commit, signer: "carol@example.com" }, pools: new Map([["prod/web", "changed"]]) },
   ]);
