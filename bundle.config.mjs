@@ -42,6 +42,8 @@ const { metafile } = await build({
   platform: "node",
   target: "node20",
   external: NOT_BUNDLED,
+  // The same code, without the debugging switch that its build for Node.js looks up in the environment at every token.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
   banner: { js: REQUIRE },
   plugins: [ownUrls],
   metafile: true,

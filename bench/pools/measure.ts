@@ -135,7 +135,7 @@ export async function measure(site: Site, build: Build, { phases, profiles }: Op
     return ms;
   };
   const started = async (): Promise<unknown> => subject.isRunning || probe.restart("empty");
-  const restarts = site.pools > 1000 || profiles ? 1 : TRIES;
+  const restarts = profiles ? 1 : TRIES;
 
   try {
     if (phases.includes("secrets")) Object.assign(figures, await secrets(site, build));

@@ -121,9 +121,10 @@ export class LeaderSession {
       this.passingSince = began;
       const wakeAt = await this.#pass();
       this.passingSince = undefined;
-      // Letting events gather for half as long as a pass took keeps a busy cluster from using a whole core.
-      await deps.clock.sleep(Math.min((deps.clock.now() - began) / 2, 250), signal);
-      await this.#alarm.wait(Math.min(wakeAt - deps.clock.now(), IDLE_MS), signal);
+      // Letting events gather for half as long as a pass took keeps a busy cluster from using a whole core. A pass that
+      // must begin again has spent its time waiting for the API server.
+      await deps.clock.sleep(wakeAt === undefined ? 0 : Math.min((deps.clock.now() - began) / 2, 250), signal);
+      await this.#alarm.wait(Math.min((wakeAt ?? began) - deps.clock.now(), IDLE_MS), signal);
     }
   }
 
@@ -211,8 +212,8 @@ export class LeaderSession {
       await work();
     });
 
-  /** Returns when to look again if nothing happens first. */
-  async #pass(): Promise<Instant> {
+  /** Returns when to look again if nothing happens first, or undefined if it must begin again. */
+  async #pass(): Promise<Instant | undefined> {
     const { deps, cluster, identify, onPass } = this.#options;
     // Each watch that breaks or comes back wakes this, and until the last is back a pass could only fail again.
     if (!cluster.isSynced() && deps.clock.now() < this.#retryAt) return this.#retryAt;
@@ -228,7 +229,7 @@ export class LeaderSession {
       if (deps.once && state && state.kstatus !== "Reconciling") this.backup?.flush();
       if (state) onPass({ desired, kstatus: state.kstatus, error: refusal ?? state.error });
       this.#failures = 0;
-      return wakeAt ?? deps.clock.now();
+      return wakeAt;
     } catch (error) {
       if (isFailure(error, "ForeignSource") || isFailure(error, "WrongCluster")) throw error;
       // After a conflict, someone else wrote first or the Lease has lapsed. The next pass shows which.

@@ -42,6 +42,8 @@ export function nextBatch({ queue, entries, isBusy, writesUnderWay }: BatchSourc
   const [due, busy, leaving] = [new Set<Entry>(), new Set<Entry>(), new Set<Entry>()];
   let isWhole = !entries.isResolving;
   for (const priority of PRIORITIES) {
+    // Those that were at rest hold up the others' writes only a little, and still get on.
+    if (priority === "low" && due.size > 0) most.low = Math.min(most.low, due.size + Math.ceil(batchSize / 10));
     for (const name of queue.queuedAt(priority)) {
       const entry = entries.get(name);
       if (!entry) queue.done(name);

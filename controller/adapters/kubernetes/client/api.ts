@@ -235,7 +235,9 @@ function turnOf({ method, path, signal, patienceMs, timeoutMs = TIMEOUT_MS }: Ca
 async function text(response: IncomingMessage): Promise<string> {
   const bytes = Buffer.concat(await response.toArray());
   if (response.headers["content-encoding"] !== "gzip") return bytes.toString();
-  return (await promisify(gunzip)(bytes, { maxOutputLength: constants.MAX_STRING_LENGTH })).toString();
+  // Each chunk waits for a turn of the event loop, and a page of a list has megabytes.
+  const limits = { chunkSize: 2 ** 20, maxOutputLength: constants.MAX_STRING_LENGTH };
+  return (await promisify(gunzip)(bytes, limits)).toString();
 }
 
 function send(url: URL, call: Call, access: RequestOptions): Promise<IncomingMessage> {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Api, type CallOptions, hasStatus } from "./api.ts";
 
 export type ApiObject = { metadata?: { name?: string; namespace?: string; uid?: string; resourceVersion?: string } };
@@ -23,21 +24,24 @@ export async function list<Raw, Item>(
   options?: CallOptions,
 ): Promise<{ items: Item[]; version: string }> {
   const items: Item[] = [];
-  const readPage = async (from: string | undefined): Promise<Page<Raw>["metadata"]> => {
-    const query = { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: from };
-    const page = await api.get<Page<Raw>>(path, { ...options, query });
-    for (const object of page.items ?? []) items.push(map(object));
-    return page.metadata;
-  };
-  for (let next: string | undefined, restarts = 0; ; ) {
+  const readPage = (from: string | undefined): Promise<Page<Raw>> =>
+    api.get(path, { ...options, query: { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: from } });
+  for (let [reading, next, restarts] = [readPage(undefined), undefined as string | undefined, 0]; ; ) {
     try {
-      const metadata = await readPage(next);
-      next = metadata.continue;
-      if (!next) return { items, version: metadata.resourceVersion };
+      const page = await reading;
+      next = page.metadata.continue;
+      if (next) {
+        // The server makes the next page while this one is mapped. It takes a turn for the request to leave.
+        reading = readPage(next);
+        reading.catch(() => undefined);
+        await nextTurn();
+      }
+      for (const object of page.items ?? []) items.push(map(object));
+      if (!next) return { items, version: page.metadata.resourceVersion };
     } catch (error) {
       // etcd was compacted past the first page. The server offers a token to go on with, but that would mix two moments.
       if (!next || !hasStatus(error, 410) || restarts++ === MOST_RESTARTS) throw error;
-      [next, items.length] = [undefined, 0];
+      [reading, next, items.length] = [readPage(undefined), undefined, 0];
     }
   }
 }

@@ -46,10 +46,16 @@ export async function listGenerations(api: Api): Promise<StoredGeneration[]> {
     const labelsOf = ({ metadata }: { metadata: { labels?: Labels } }): Labels => metadata.labels ?? {};
     return (await list(api, { path, labelSelector }, labelsOf, { accept: METADATA_ONLY })).items;
   };
-  // Snapshots last: a generation has one before its state and its apply lease, so it is never found without its Cluster.
-  const states = await labelsIn(SECRETS, "tfstate=true");
-  const leases = await labelsIn(leasesIn(NAMESPACE), GENERATION_LABEL);
-  const snapshots = await labelsIn(SECRETS, selecting(storedLabels("snapshot", undefined)));
+  const listSnapshots = (): Promise<Labels[]> => labelsIn(SECRETS, selecting(storedLabels("snapshot", undefined)));
+  const [states, leases, early] = await Promise.all([
+    labelsIn(SECRETS, "tfstate=true"),
+    labelsIn(leasesIn(NAMESPACE), GENERATION_LABEL),
+    listSnapshots(),
+  ]);
+  // Only the snapshot names a generation's Cluster. It is written first, so a list that comes last cannot miss it.
+  const known = new Set(early.map((labels) => labels[GENERATION_LABEL]));
+  const isKnown = (labels: Labels): boolean => known.has(labels.tfstateSecretSuffix ?? labels[GENERATION_LABEL]);
+  const snapshots = states.every(isKnown) && leases.every(isKnown) ? early : await listSnapshots();
   const clusters = new Map<string | undefined, string | undefined>([
     ...states.map((labels) => [labels.tfstateSecretSuffix, undefined] as const),
     ...[...leases, ...snapshots].map((labels) => [labels[GENERATION_LABEL], labels[CLUSTER_LABEL]] as const),
