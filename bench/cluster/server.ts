@@ -30,11 +30,12 @@ function status(response: ServerResponse, code: number, more: object = {}): void
   answer(response, code, JSON.stringify({ kind: "Status", code, message: `HTTP ${code}`, ...more }));
 }
 
-/** Knows the selectors that repool uses, which are single equalities. */
+/** Knows the selectors that repool uses, which have one term. */
 function selected(collection: Collection, query: URLSearchParams): Item[] {
   const [field, value = ""] = query.get("fieldSelector")?.split("=") ?? [];
   const [label, wanted] = query.get("labelSelector")?.split("=") ?? [];
   if (field === "spec.nodeName") return collection.on(value);
+  if (field === "spec.nodeName!") return [...collection.items.values()].filter(({ values }) => values.node);
   if (field === "metadata.name") return [collection.items.get(value) ?? []].flat();
   if (field) throw new Error(`The replay cannot select by ${field}`);
   const all = [...collection.items.values()];

@@ -16,6 +16,8 @@ type PodsByNode = Map<string | undefined, PodView[]>;
 const LARGE_SHARE = 1 / 4;
 /** Roughly what each pod adds to the time of that list. */
 const MS_PER_LISTED_POD = 0.1;
+/** No server goes through etcd's pods quicker than this, so an answer that came sooner was only far away. */
+const MS_PER_SCANNED_POD = 0.005;
 const NODES_AT_ONCE = 8;
 
 /**
@@ -57,7 +59,8 @@ async function readPodsOn(api: Api, clock: Clock, nodes: string[], size: Cluster
   if (rest.length > 0 && nodes.length >= size.nodes * LARGE_SHARE) return inOneList(nodes);
   const began = clock.elapsed();
   const pods = await onOne(first);
-  const isScanning = (clock.elapsed() - began) * rest.length > size.pods * MS_PER_LISTED_POD;
+  const tookMs = clock.elapsed() - began;
+  const isScanning = tookMs > size.pods * MS_PER_SCANNED_POD && tookMs * rest.length > size.pods * MS_PER_LISTED_POD;
   if (isScanning && rest.length > 1) return pods.concat(await inOneList(rest));
   const inTurn = pLimit(NODES_AT_ONCE);
   try {
