@@ -25,6 +25,13 @@ import type { TimeLimit } from "./schema/time-limit.ts";
 
 type Invalid = Extract<Resolution, { kind: "invalid" }>;
 type Pinning = { kind: "pinned"; pin: TemplatePin; notice?: SpecProblem } | Invalid;
+/** A manifest that passes every check. `unchanged` is what was accepted before, if it has this very spec and pin. */
+type Fitting = Pick<Accepted, "spec" | "versionFrom"> & {
+  kind: "fitting";
+  pin: TemplatePin;
+  notice?: SpecProblem;
+  unchanged?: Accepted;
+};
 
 /** What git asks of one pool. When that is nothing new, `accepted` is the very object passed as `previous`. */
 export function resolveSpec(
@@ -39,10 +46,8 @@ export function resolveSpec(
 
 /** Whether `resolveSpec` would accept a pool that has no record, with no notice. It spares the hashes that a record needs. */
 export function isPlainlyAcceptable(pool: DesiredPool, desired: Desired, limit?: TimeLimit): boolean {
-  if (pool.kind !== "valid" || pool.template.kind !== "found") return false;
-  const { pin } = pool.template;
-  const { spec, problem } = withClusterVersion(pool.spec, pin.contract, desired, null);
-  return !problem && !missedBy(pool.template, pin, spec) && inputProblems(spec, pin.contract, limit).length === 0;
+  const checked = checkManifest(pool, desired, null, limit);
+  return checked.kind === "fitting" && !checked.notice;
 }
 
 function resolveManifest(
@@ -54,6 +59,19 @@ function resolveManifest(
 ): Resolution {
   const pool = listedPool(desired, cluster, name);
   if (pool === undefined) return resolveMissing(name, desired);
+  const checked = checkManifest(pool, desired, previous, limit);
+  if (checked.kind === "invalid") return checked;
+  const accepted = rememberingUnread(toAccepted(checked, pool.at.file, desired, previous), desired);
+  return { kind: "accepted", accepted, ...(checked.notice && { notice: checked.notice }) };
+}
+
+/** Every check of a manifest belongs here, so that `isPlainlyAcceptable` makes it too. */
+function checkManifest(
+  pool: DesiredPool,
+  desired: Desired,
+  previous: Accepted | null,
+  limit?: TimeLimit,
+): Fitting | Invalid {
   if (pool.kind === "invalid") return invalid("ManifestInvalid", formatProblems(pool.problems));
 
   const { file } = pool.at;
@@ -68,23 +86,17 @@ function resolveManifest(
   if (problem) return invalid("ManifestInvalid", `${file}: ${problem}`);
   const missed = missedBy(pool.template, pin, spec);
   // Machines that were built without the file stay and can be scaled, but no new ones are accepted.
-  if (missed && !fingerprintsOf(spec, pin).some((each) => previous?.fingerprints.includes(each)))
+  if (missed && !(previous && fingerprintsOf(spec, pin).some((each) => previous.fingerprints.includes(each))))
     return { kind: "invalid", notice: missed };
   const notice = pinning.notice ?? missed;
-  const accept = (accepted: Accepted): Resolution => ({
-    kind: "accepted",
-    accepted: rememberingUnread(accepted, desired),
-    ...(notice && { notice }),
-  });
+  const fitting: Fitting = { kind: "fitting", spec, pin, versionFrom, notice };
 
   if (
     previous !== null &&
     previous.versionFrom === versionFrom &&
     isSameJson([spec, pin], [previous.spec, previous.template])
-  ) {
-    const source = continues(previous.source, desired) ? previous.source : desired.source;
-    return accept(file === previous.file && source === previous.source ? previous : { ...previous, source, file });
-  }
+  )
+    return { ...fitting, unchanged: previous };
   const problems = inputProblems(spec, pin.contract, limit);
   if (problems.length > 0) {
     if (versionFrom === "Cluster" && problems.some((each) => each.includes(VERSION_VARIABLE)))
@@ -92,7 +104,16 @@ function resolveManifest(
     const heading = `${file} does not fit the template "${pin.path}" at ${pin.ref}:`;
     return invalid("TemplateInvalid", `${heading}\n${listSome(problems, "\n")}${notice ? `\n${notice.message}` : ""}`);
   }
-  return accept({
+  return fitting;
+}
+
+function toAccepted(fitting: Fitting, file: string, desired: Desired, previous: Accepted | null): Accepted {
+  const { spec, pin, versionFrom, unchanged } = fitting;
+  if (unchanged) {
+    const source = continues(unchanged.source, desired) ? unchanged.source : desired.source;
+    return file === unchanged.file && source === unchanged.source ? unchanged : { ...unchanged, source, file };
+  }
+  return {
     spec,
     source: desired.source,
     file,
@@ -100,7 +121,7 @@ function resolveManifest(
     fingerprints: fingerprintsOf(spec, pin),
     attempt: attemptAfter(previous, spec, pin),
     ...(versionFrom && { versionFrom }),
-  });
+  };
 }
 
 /** A stored hash may have been made under other defaults, so it is the specs that are compared. */
