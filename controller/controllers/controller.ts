@@ -6,6 +6,7 @@ import type { AnyRecord } from "../api/record/record.ts";
 import { combined, type KStatus } from "../api/status.ts";
 import { backoffMs } from "../base/backoff.ts";
 import { messageOf, reasonOf } from "../base/failure.ts";
+import { joiner } from "../base/lists/joiner.ts";
 import { listSome } from "../base/suggest.ts";
 import type { Instant } from "../base/time.ts";
 import { formatUnread } from "../config/manifest/unread.ts";
@@ -71,11 +72,11 @@ export class Controller {
   readonly #publisher: Publisher;
   readonly #notifier: Notifier | undefined;
   readonly #steps = new Steps();
+  readonly #joinRecords = joiner((all: AnyRecord[]) => all);
   #polledAt: Instant | undefined;
   #poll: { failures: number; error: string | undefined } | undefined;
   #discovered = false;
   #complaints = new Set<string>();
-  #records: { parts: AnyRecord[][]; all: AnyRecord[] } = { parts: [], all: [] };
   #invalid: { of: Desired; view: Desired } | undefined;
 
   constructor(options: ControllerOptions) {
@@ -131,10 +132,7 @@ export class Controller {
   /** The records of the clusters whose Lease this process holds. It is the same array until one of them changes. */
   records(): AnyRecord[] {
     const parts = [...this.#fleet.loops().values()].map(({ session }) => session?.records()).filter((part) => !!part);
-    const known = this.#records.parts;
-    if (parts.length !== known.length || parts.some((part, at) => part !== known[at]))
-      this.#records = { parts, all: ([] as AnyRecord[]).concat(...parts) };
-    return this.#records.all;
+    return this.#joinRecords(...parts);
   }
 
   /** None unless this process holds the cluster's Lease. */
