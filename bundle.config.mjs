@@ -25,10 +25,34 @@ const ownUrls = {
   },
 };
 
-async function licenseOf(directory) {
-  const { name, version, license } = JSON.parse(await readFile(join(directory, "package.json"), "utf8"));
+/** The comment that a source file opens with, if it is a copyright notice. */
+async function noticeIn(file) {
+  const comment = /^\s*(\/\*[\s\S]*?\*\/|(?:\/\/.*\r?\n)+)/.exec(await readFile(file, "utf8"))?.[1] ?? "";
+  return /copyright/i.test(comment) ? [comment.trimEnd()] : [];
+}
+
+/** Some packages ship no licence file. Bundling strips their comments, so the notices in those are kept here. */
+async function creditsOf({ author, contributors = [], repository }, sources) {
+  const authors = [author ?? [], contributors].flat().map((person) => person.name ?? person);
+  const lines = [
+    "This package ships no licence file.",
+    ...authors.map((each) => `Author: ${each}`),
+    ...(repository ? [`Source: ${repository.url ?? repository}`] : []),
+  ];
+  const notices = (await Promise.all(sources.map(noticeIn))).flat();
+  return `${[lines.join("\n"), ...new Set(notices)].join("\n\n")}\n`;
+}
+
+async function licenseOf(directory, inputs) {
+  const manifest = JSON.parse(await readFile(join(directory, "package.json"), "utf8"));
   const file = (await readdir(directory)).find((each) => /^licen[cs]e/i.test(each));
-  return `${name} ${version} (${license})\n\n${file ? await readFile(join(directory, file), "utf8") : ""}`;
+  const sources = inputs.filter((input) => libraryOf(input) === directory);
+  const text = file ? await readFile(join(directory, file), "utf8") : await creditsOf(manifest, sources);
+  return `${manifest.name} ${manifest.version} (${manifest.license})\n\n${text}`;
+}
+
+function libraryOf(file) {
+  return /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0];
 }
 
 await rm(OUT, { recursive: true, force: true });
@@ -53,8 +77,7 @@ for (const program of PROGRAMS) {
   const bundle = posix.relative(posix.dirname(`dist/${program}`), `${OUT}/${posix.basename(program)}.js`);
   await writeFile(`dist/${program}.js`, `#!/usr/bin/env node\nimport "${bundle}";\n`);
 }
-const libraries = Object.keys(metafile.inputs).flatMap(
-  (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
-);
-const licenses = await Promise.all([...new Set(libraries)].sort().map(licenseOf));
+const inputs = Object.keys(metafile.inputs).sort();
+const libraries = new Set(inputs.flatMap((file) => libraryOf(file) ?? []));
+const licenses = await Promise.all([...libraries].sort().map((library) => licenseOf(library, inputs)));
 await writeFile(join(OUT, "LICENSES.txt"), licenses.join("\n\n"));
