@@ -46,6 +46,11 @@ type Held = ReadonlyMap<string, () => Observed | undefined>;
 type Subject = { key: string; request: PullRequest; target: CheckTarget | undefined };
 /** `said` is the head, the check's state and the text, less what changes with every push to the branch. */
 type Reported = { stamp: string; said: string | undefined; until: Instant };
+/** `hasMissed` is whether a held cluster could not be read. */
+type Planned = { plan: Plan | undefined; subjects: PreviewSubject[]; hasMissed: boolean };
+type Wording = { text: string; check: CommitStatus; drains: CommitStatus[]; said: string };
+/** Against our own last report. Another controller may word the same plan differently, which is no reason to write. */
+type Comparison = { isSameStamp: boolean; isSame: boolean; hasChanged: boolean };
 
 /** A problem may pass by itself, as when the tag that a request names is pushed later. */
 const RETRY_MS = 120_000;
@@ -76,6 +81,18 @@ async function touchesManifests(
 function withoutPresentCommits(text: string, plan: Plan | undefined): string {
   const commits = new Set(plan?.changes.flatMap(({ template }) => template?.before?.commit?.slice(0, 7) ?? []));
   return [...commits].reduce((rest, commit) => rest.replaceAll(commit, ""), text);
+}
+
+function compare(before: Reported | undefined, stamp: string, said: string): Comparison {
+  const isSame = before?.said === said;
+  return { isSameStamp: before?.stamp === stamp, isSame, hasChanged: before?.said !== undefined && !isSame };
+}
+
+/** Whether the plan may come out differently with no new commit. */
+function shouldPlanAgain({ plan, hasMissed }: Planned, { drains }: Wording): boolean {
+  if (hasMissed || plan?.problems.length) return true;
+  // Workloads change without a commit, so what a preflight has found, or not found, is looked at again.
+  return drains.length > 0 && plan !== undefined && plan.changes.some(({ preflight }) => preflight);
 }
 
 function subjectsOf(requests: readonly PullRequest[], targets: readonly CheckTarget[]): Subject[] {
@@ -159,9 +176,20 @@ export class RequestPlans {
   }
 
   async #report({ key, request, target }: Subject, stamp: string, desired: Desired, held: Held): Promise<void> {
-    const { forge, clock, planFailOn: failOn = [] } = this.#options;
     // Only someone with write access can queue a request, and a queue's commit gets no comment.
     const outsider = !target?.queued && (await this.#writer.isOutsider(request));
+    const planned = await this.#planObserving(request, desired, outsider, held);
+    const { plan, subjects } = planned;
+    const wording = this.#word(plan, request, desired, held);
+    const comparison = compare(this.#reported.get(key), stamp, wording.said);
+    if (target) await this.#writeChecks(target, wording, comparison);
+    const wrote = !target?.queued && (await this.#writeComment(request, desired, plan, wording, comparison));
+    if (!target?.queued) this.#resources?.note(request, plan && subjects, outsider);
+    const retry = shouldPlanAgain(planned, wording) ? this.#options.clock.now() + RETRY_MS : Number.POSITIVE_INFINITY;
+    this.#reported.set(key, { stamp, said: wording.said, until: wrote && !comparison.isSameStamp ? 0 : retry });
+  }
+
+  async #planObserving(request: PullRequest, desired: Desired, outsider: boolean, held: Held): Promise<Planned> {
     const subjects: PreviewSubject[] = [];
     let hasMissed = false;
     const observe = (cluster: string): Observed | undefined => {
@@ -170,32 +198,41 @@ export class RequestPlans {
       return observed;
     };
     const plan = await this.#plan(request, desired, outsider, observe, subjects);
+    return { plan, subjects, hasMissed };
+  }
+
+  #word(plan: Plan | undefined, { head }: PullRequest, { source }: Desired, held: Held): Wording {
+    const { forge, redactor, planFailOn: failOn = [] } = this.#options;
     const maxChars = Math.floor(forge.maxCommentChars * PLAN_SHARE);
     const text = plan
-      ? renderPlanMarkdown(redacted(plan, this.#options.redactor), { maxChars })
+      ? renderPlanMarkdown(redacted(plan, redactor), { maxChars })
       : "This request no longer touches a manifest.";
-    const [check, ...drains] = requestChecks(plan, { path: desired.source.path, failOn, held: [...held.keys()] });
-    const said = `${request.head} ${check.state} ${withoutPresentCommits(text, plan)}`;
-    // Another controller may word the same plan differently. Overwrite it only if our own text has changed.
-    const before = this.#reported.get(key);
-    const [isSame, hasChanged] = [before?.said === said, before?.said !== undefined && before.said !== said];
-    if (target) {
-      const shouldKeep = ({ state }: CommitStatus): boolean =>
-        isSame && (before?.stamp === stamp || state === check.state);
-      const { commit, ref, pipeline } = target;
-      for (const drain of drains) await this.#writer.check(commit, ref, { ...drain, pipeline });
-      await this.#writer.check(commit, ref, { ...check, pipeline }, shouldKeep);
-    }
+    const [check, ...drains] = requestChecks(plan, { path: source.path, failOn, held: [...held.keys()] });
+    return { text, check, drains, said: `${head} ${check.state} ${withoutPresentCommits(text, plan)}` };
+  }
+
+  async #writeChecks(
+    { commit, ref, pipeline }: CheckTarget,
+    { check, drains }: Wording,
+    { isSame, isSameStamp }: Comparison,
+  ): Promise<void> {
+    const shouldKeep = ({ state }: CommitStatus): boolean => isSame && (isSameStamp || state === check.state);
+    for (const drain of drains) await this.#writer.check(commit, ref, { ...drain, pipeline });
+    await this.#writer.check(commit, ref, { ...check, pipeline }, shouldKeep);
+  }
+
+  /** Returns whether it wrote. */
+  #writeComment(
+    request: PullRequest,
+    desired: Desired,
+    plan: Plan | undefined,
+    { text, check }: Wording,
+    { isSame, hasChanged }: Comparison,
+  ): Promise<boolean> {
     const section = { id: PLAN, stamp: `${request.head}:${tipOf(desired)}:${check.state}`, text };
-    const saysTheSame = (present: Section): boolean =>
+    const shouldKeep = (present: Section): boolean =>
       present.stamp === section.stamp ? !hasChanged : isSame && present.stamp.endsWith(`:${check.state}`);
-    const edit = { sections: [section], mayCreate: plan !== undefined, shouldKeep: saysTheSame };
-    const wrote = !target?.queued && (await this.#writer.comment(request, edit));
-    if (!target?.queued) this.#resources?.note(request, plan && subjects, outsider);
-    // Workloads change without a commit, so what a preflight has found, or not found, is looked at again.
-    const mayChange = drains.length > 0 && plan?.changes.some(({ preflight }) => preflight);
-    const retry = plan?.problems.length || mayChange || hasMissed ? clock.now() + RETRY_MS : Number.POSITIVE_INFINITY;
-    this.#reported.set(key, { stamp, said, until: wrote && before?.stamp !== stamp ? 0 : retry });
+    return this.#writer.comment(request, { sections: [section], mayCreate: plan !== undefined, shouldKeep });
   }
 
   /** Undefined if the request touches no manifest, and no template that a pool takes from the branch. */
