@@ -2,6 +2,7 @@ import type { ClusterView, ViewChange, ViewOf } from "../../../api/cluster/clust
 import { NAMESPACE } from "../../../api/names.ts";
 import type { Log } from "../../../api/ports/log.ts";
 import type { RecordReader } from "../../../api/record/read.ts";
+import { joiner } from "../../../base/lists/joiner.ts";
 import type { Clock } from "../../../base/time.ts";
 import { gateJobsOf, toGateJobView } from "../actions/gate-jobs.ts";
 import { NODES } from "../actions/nodes.ts";
@@ -125,13 +126,4 @@ export class Watches {
 function readOnDemand<T extends object>(readers: { [Key in keyof T]: () => T[Key] }): T {
   const properties = Object.entries(readers).map(([key, get]) => [key, { get, enumerable: true }]);
   return Object.defineProperties({}, Object.fromEntries(properties)) as T;
-}
-
-/** Makes one array of several watches' views, and gives the same one again until one of them changes. */
-function joiner<T>(join: (all: readonly T[]) => readonly T[]): (...parts: (readonly T[])[]) => readonly T[] {
-  let last: { parts: (readonly T[])[]; joined: readonly T[] } | undefined;
-  return (...parts: (readonly T[])[]): readonly T[] => {
-    if (!last?.parts.every((part, index) => part === parts[index])) last = { parts, joined: join(parts.flat()) };
-    return last.joined;
-  };
 }
