@@ -11,8 +11,11 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+/** A Map or a WeakMap. */
+type Table<Key, Value> = { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown };
+
 /** `Map.getOrInsertComputed`, likewise. */
-export function obtain<Key, Value>(map: Map<Key, Value>, key: Key, compute: () => Value): Value {
+export function obtain<Key, Value>(map: Table<Key, Value>, key: Key, compute: () => Value): Value {
   const known = map.get(key);
   if (known !== undefined) return known;
   const value = compute();

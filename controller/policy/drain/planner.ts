@@ -78,10 +78,14 @@ export class EvictionPlanner {
     const leaving = podsToPlan(this.#drains, (uid) => this.#workload(uid));
     const headStarts = new HeadStarts(this.#context, leaving);
     for (const drain of this.#drains) for (const baseline of drain.baselines) headStarts.note(baseline);
-    const pods = inDrainOrder(leaving, headStarts);
-    for (const { pod, drain } of pods) if (isUnconfirmed(drain.pool, pod)) drain.countMove();
-    for (const planned of pods)
+    for (const { pod, drain } of leaving) if (isUnconfirmed(drain.pool, pod)) drain.countMove();
+    const open = [...new Set(leaving.map(({ drain }) => drain))];
+    const pods: PlannedPod[] = [];
+    for (const planned of inDrainOrder(leaving, headStarts)) {
+      if (open.every((drain) => drain.isFull)) return;
+      pods.push(planned);
       if (!planned.drain.isFull) this.#guard(planned.drain, () => this.#planInTurn(planned, headStarts));
+    }
     if (this.#causingDowntime.size === 0) return;
     for (const [drain, own] of groupBy(pods, (planned) => planned.drain)) {
       this.#guard(drain, () => this.#planDowntime(drain, own));

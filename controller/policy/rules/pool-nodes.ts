@@ -42,5 +42,6 @@ export function lacksReadyNodes(pool: Pool, units: readonly Unit[]): boolean {
 }
 
 export function podsOfUnits(pool: Pool, units: readonly Unit[]): PodView[] {
-  return nodesOf(pool, units).flatMap((node) => pool.context.index.podsOn(node.name));
+  // `flatMap` takes ten times as long.
+  return ([] as PodView[]).concat(...nodesOf(pool, units).map((node) => pool.context.index.podsOn(node.name)));
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/collections.ts";
 import { isJobPod, isLive, isRunPod } from "../../cluster/pods.ts";
 import { TAGS } from "../../rules/record-index.ts";
 import type { Candidate, PoolDrain } from "../pool-drain.ts";
@@ -24,25 +25,26 @@ function isOwnPodWaiting({ pod, drain }: Candidate): boolean {
 }
 
 export function podsToPlan(drains: readonly PoolDrain[], workloadOf: (uid: string) => Workload): PlannedPod[] {
-  return ([] as Candidate[])
-    .concat(...drains.map((drain) => drain.candidates))
-    .filter((each) => !isOwnPodWaiting(each) && !isShutIn(each))
-    .map(({ pod, drain, from, workloadUid }) => {
-      const workload = workloadUid === undefined || isJobPod(pod) ? undefined : workloadOf(workloadUid);
-      return { pod, drain, from, workloadUid, workload };
-    });
+  const planned: PlannedPod[] = [];
+  for (const candidate of ([] as Candidate[]).concat(...drains.map((drain) => drain.candidates))) {
+    if (isOwnPodWaiting(candidate) || isShutIn(candidate)) continue;
+    const { pod, drain, from, workloadUid } = candidate;
+    const workload = workloadUid === undefined || isJobPod(pod) ? undefined : workloadOf(workloadUid);
+    planned.push({ pod, drain, from, workloadUid, workload });
+  }
+  return planned;
 }
 
 /**
  * Unready pods go first, since they cost nothing, and then those whose workloads need the most rounds. The rest of the
- * order is fixed, so that a stale view picks the same pod.
+ * order is fixed, so that a stale view picks the same pod. A large drain stops early, so a group is sorted only when reached.
  */
-export function inDrainOrder(pods: readonly PlannedPod[], headStarts: HeadStarts): PlannedPod[] {
-  return pods
-    .map((planned) => {
-      const { pod, workload } = planned;
-      return { planned, ready: Number(pod.ready), rounds: headStarts.roundsOf(workload?.uid), name: pod.name };
-    })
-    .sort((a, b) => a.ready - b.ready || b.rounds - a.rounds || (a.name > b.name ? -1 : 1))
-    .map(({ planned }) => planned);
+export function* inDrainOrder(pods: readonly PlannedPod[], headStarts: HeadStarts): Generator<PlannedPod> {
+  for (const ready of [false, true]) {
+    const byRounds = groupBy(pods, ({ pod, workload }) =>
+      pod.ready === ready ? headStarts.roundsOf(workload?.uid) : undefined,
+    );
+    for (const [, group] of [...byRounds].sort(([a], [b]) => b - a))
+      yield* group.sort((a, b) => (a.pod.name > b.pod.name ? -1 : 1));
+  }
 }
