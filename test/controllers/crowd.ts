@@ -47,6 +47,10 @@ export class Crowd {
   readonly extras = new Map<string, { kind: "readable"; pool: string; version: string; record: AnyRecord }>();
   /** Wraps each record and manifest of the extras. */
   watched = <T extends object>(_pool: string, object: T): T => object;
+  /** How long each write of an extra's record takes, and whether it is then refused. */
+  writeMs = 5;
+  isRefusing = false;
+  refusals = 0;
   resyncMs = 600_000;
   kstatus: string | undefined;
   session: LeaderSession;
@@ -206,7 +210,8 @@ export class Crowd {
         writeRecord: async (record, version) => {
           const known = this.extras.get(record.name);
           if (!known) return store.writeRecord(record, version);
-          await host.clock.sleep(5);
+          await host.clock.sleep(this.writeMs);
+          if (this.isRefusing) throw new Failure("ClusterUnavailable", `refusal ${++this.refusals}`);
           if (known.version !== version) throw new Failure("Conflict", `someone else changed ${known.pool}`);
           const stored = this.watched(known.pool, JSON.parse(JSON.stringify(record)));
           this.extras.set(known.pool, { ...known, version: `${record.revision}`, record: stored });

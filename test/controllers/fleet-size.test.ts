@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { isSuspended } from "../../controller/api/record/queries.ts";
 import { DecisionWriter } from "../../controller/controllers/cluster/decision-writer.ts";
 import { MISSED_EVENT, Reconciler } from "../../controller/controllers/cluster/reconciler.ts";
-import { withCompanions } from "../../controller/controllers/queue/batch.ts";
+import { nextBatch, withCompanions } from "../../controller/controllers/queue/batch.ts";
 import { GATHER_MS } from "../../controller/controllers/runtime/gathering.ts";
 import { BATCH_SIZE, WorkQueue } from "../../controller/controllers/runtime/work-queue.ts";
 import { record } from "../operate/samples.ts";
@@ -145,6 +146,46 @@ test("a commit that suspends every pool first reaches the one that is about to d
   expect(crowd.writes.length).toBeLessThan(2 * BATCH_SIZE);
 });
 
+test.each([
+  ["its Cluster", {}, { suspend: true }],
+  ["it and every pool", { suspend: true }, {}],
+])("a commit that suspends %s first reaches a stack that is being updated", async (_, own, cluster) => {
+  // Pools are resolved five batches at a time, and a remainder of one batch or less would count as urgent.
+  const { crowd } = await crowdOf(LARGE + 2 * BATCH_SIZE, {});
+  // No pool uses it, so none takes it along.
+  await crowd.push({ "stack.vpn": { unit: "stack", inputs: { range: 0, rules: 0 } } });
+  await crowd.rest();
+  await crowd.push({ "stack.vpn": { inputs: { rules: 1 } } });
+  await crowd.story.until(() => crowd.record("stack.vpn").operation);
+  crowd.writeMs = 40;
+  await crowd.push({}, harmless);
+  Object.assign(crowd.story.cluster, cluster);
+  crowd.writes.length = 0;
+  await crowd.push({ "stack.vpn": own }, withSpec(own));
+  await crowd.story.until(() => isSuspended(crowd.record("stack.vpn")));
+  expect(crowd.writes.length).toBeLessThan(3 * BATCH_SIZE);
+  expect(crowd.record("stack.vpn").operation?.task.kind).toBe("update");
+});
+
+test("writes that keep failing hold up no other pool's, and succeed in the end", async () => {
+  const { crowd, workOf } = await crowdOf(SMALL, { web: {} });
+  const isChanged = (pool) => crowd.record(pool).accepted.spec.maxNodeAge === "9000h";
+  // A round of tries then takes longer than the longest wait between two tries.
+  Object.assign(crowd, { writeMs: 1000, isRefusing: true });
+  await crowd.push({}, harmless);
+  await crowd.story.until(() => crowd.refusals >= 2 * SMALL);
+  const limit = crowd.refusals + SMALL;
+  const { decided } = await workOf(async () => {
+    // This queues it as a commit that changes many pools would.
+    crowd.session.notePublished("web", 0);
+    await crowd.story.until(() => crowd.refusals > limit);
+  });
+  expect(decided).toContain("web");
+
+  Object.assign(crowd, { writeMs: 5, isRefusing: false });
+  await crowd.story.until(() => [...crowd.extras.keys()].every(isChanged));
+});
+
 test("a pool waits for the stack that the same commit changes, though many pools lie between them", async () => {
   const { crowd } = await crowdOf(SMALL, { api: {} });
   await crowd.push({ api: { tag: "v2" }, "stack.net": { inputs: { rules: 1 } } }, harmless);
@@ -168,4 +209,19 @@ test("a batch takes along a control plane that is queued, whether its record or 
   const writing = { tagged: (tag) => (tag === "runs the control plane" ? ["old"] : []) };
   const batch = withCompanions([byName.get("web")], { queue, entries, writing });
   expect([...batch].map(({ record }) => record.name)).toEqual(["web", "old", "new"]);
+});
+
+test.each([
+  ["alone, fill it", 0, 0, BATCH_SIZE],
+  ["beside others, get a tenth of it", 3, 0, BATCH_SIZE / 10],
+  ["while many writes are under way, wait", 3, BATCH_SIZE, 0],
+])("in a batch, pools that were at rest, %s", (_, urgent, writesUnderWay, taken) => {
+  const queue = new WorkQueue();
+  for (let at = 0; at < SMALL; at++) queue.add(`resting-${at}`, "low");
+  for (let at = 0; at < urgent; at++) queue.add(`urgent-${at}`);
+  const [entries, writing] = [{ get: (name) => ({ record: record({ name }) }) }, { tagged: () => [] }];
+  const never = () => false;
+  const { due, isWhole } = nextBatch({ queue, entries, writing, isBusy: never, keepsFailing: never, writesUnderWay });
+  const kinds = due.map(({ record }) => record.name.split("-")[0]);
+  expect([kinds, isWhole]).toEqual([[...Array(urgent).fill("urgent"), ...Array(taken).fill("resting")], false]);
 });

@@ -117,6 +117,12 @@ export class DecisionWriter {
     return this.underWay.get(record.name)?.record ?? (isBackingOff ? record : undefined);
   }
 
+  /** Whether a write from this very record has failed, and not for the first time. */
+  keepsFailing({ record }: Entry): boolean {
+    const failure = this.failures.get(record.name);
+    return failure?.stored === record && failure.count > 1;
+  }
+
   async #store({ record: stored, version }: Entry, record: AnyRecord, decision: Decision): Promise<void> {
     const { deps, cluster, actions, operations, write, copy, onStored } = this.#options;
     const { name } = record;

@@ -38,7 +38,7 @@ export function isFinished({ lifecycle, requests, generations, leaks, outbox, mo
 }
 
 /** Whether git asks for just what the pool has accepted. */
-function isAsAccepted({ record, resolution }: ResolvedRecord): boolean {
+export function isAsAccepted({ record, resolution }: ResolvedRecord): boolean {
   return resolution?.kind === "accepted" && resolution.accepted === record.accepted;
 }
 

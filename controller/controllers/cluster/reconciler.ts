@@ -141,7 +141,15 @@ export class Reconciler {
     this.#slotWaiters.wake(entries.cluster);
 
     const isBusy = (entry: Entry): boolean => writer.busyWith(entry, now) !== undefined;
-    const sources = { queue: this.#queue, entries, writing, isBusy, writesUnderWay: writer.underWay.size };
+    const keepsFailing = (entry: Entry): boolean => writer.keepsFailing(entry);
+    const sources = {
+      queue: this.#queue,
+      entries,
+      writing,
+      isBusy,
+      keepsFailing,
+      writesUnderWay: writer.underWay.size,
+    };
     const { isResolving } = entries;
     const batch = nextBatch(sources);
     const decided = batch.due.length > 0 ? this.#reconcileQueued(batch, sources, pass) : [];

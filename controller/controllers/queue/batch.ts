@@ -1,6 +1,6 @@
 import { stackKey } from "../../api/record/keys.ts";
 import { type RecordIndex, TAGS } from "../../policy/rules/record-index.ts";
-import type { Entries, Entry } from "../cluster/entries.ts";
+import { type Entries, type Entry, isAsAccepted } from "../cluster/entries.ts";
 import { PRIORITIES, type WorkQueue } from "../runtime/work-queue.ts";
 
 // A long queue is decided a batch at a time. One commit may change several records that must see each other's part of
@@ -13,6 +13,7 @@ export type BatchSources = {
   writing: RecordIndex;
   /** Whether it can take no decision now. */
   isBusy(entry: Entry): boolean;
+  keepsFailing(entry: Entry): boolean;
   writesUnderWay: number;
 };
 
@@ -33,7 +34,24 @@ export function mayBeginDeletion({ record, resolution }: Entry): boolean {
   return isToGo && record.kind === "NodePool" && record.lifecycle !== "Deleting";
 }
 
-export function nextBatch({ queue, entries, isBusy, writesUnderWay }: BatchSources): Batch {
+/**
+ * The check before an apply reads the record and not git. So an operation is called off only once its record has taken
+ * in the commit, and that must not wait its turn in a long queue.
+ */
+function operatingBehindGit({ queue, entries, writing, isBusy, keepsFailing }: BatchSources): Entry[] {
+  const behind: Entry[] = [];
+  for (const name of writing.tagged(TAGS.runsEngine)) {
+    const entry = entries.get(name);
+    if (!entry || !queue.has(name) || isBusy(entry) || keepsFailing(entry) || mayBeginDeletion(entry)) continue;
+    const hasNews =
+      (entry.resolution && !isAsAccepted(entry)) || (entry.clusterSuspended && !entry.record.clusterSuspended);
+    if (hasNews && behind.push(entry) === queue.batchSize) break;
+  }
+  return behind;
+}
+
+export function nextBatch(sources: BatchSources): Batch {
+  const { queue, entries, isBusy, keepsFailing, writesUnderWay } = sources;
   const { batchSize } = queue;
   // Writes are made in order, so thousands that could wait would hold up a drain's.
   const room = writesUnderWay <= batchSize / 2 ? batchSize : 0;
@@ -48,6 +66,8 @@ export function nextBatch({ queue, entries, isBusy, writesUnderWay }: BatchSourc
       const entry = entries.get(name);
       if (!entry) queue.done(name);
       else if (isBusy(entry)) busy.add(entry);
+      // Urgent pools wait for no room, so many whose writes are refused would leave none for any other.
+      else if (priority !== "low" && keepsFailing(entry)) queue.defer(name);
       else if (mayBeginDeletion(entry)) leaving.add(entry);
       else if (due.size < most[priority]) due.add(entry);
       else {
@@ -56,7 +76,8 @@ export function nextBatch({ queue, entries, isBusy, writesUnderWay }: BatchSourc
       }
     }
   }
-  if (!isWhole) return { due: [...due], busy: [], isWhole, isIdle: false };
+  if (!isWhole)
+    return { due: [...new Set([...due, ...operatingBehindGit(sources)])], busy: [], isWhole, isIdle: false };
   const isIdle = due.size === 0 && leaving.size === 0;
   return { due: [...due, ...[...leaving].slice(0, room)], busy: [...busy], isWhole, isIdle };
 }

@@ -7,7 +7,7 @@ export const BATCH_SIZE = 100;
 
 /**
  * `high` is for what concerns a few pools, and `normal` for what concerns more than a batch. `low` is for pools that
- * were at rest, and are looked at only because all are.
+ * were at rest, and are looked at only because all are, and for those whose writes keep failing.
  */
 export const PRIORITIES = ["high", "normal", "low"] as const;
 export type Priority = (typeof PRIORITIES)[number];
@@ -58,6 +58,12 @@ export class WorkQueue {
     const all = [...names];
     if (all.length <= this.batchSize) for (const name of all) this.add(name);
     else for (const name of all.sort()) this.add(name, priorityOfMany(name));
+  }
+
+  /** Moves a queued pool behind all others. */
+  defer(name: string): void {
+    for (const priority of PRIORITIES) this.#queued[priority].delete(name);
+    this.#queued.low.add(name);
   }
 
   addAt(name: string, at: Instant): void {
