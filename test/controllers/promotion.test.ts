@@ -3,6 +3,8 @@ import { expect, test } from "vitest";
 import { emptyRecord } from "../../controller/api/record/record.ts";
 import { Promotion } from "../../controller/controllers/cluster/promotion.ts";
 import { UpstreamWatch } from "../../controller/controllers/replicas/upstream-watch.ts";
+import { historyOf } from "../../controller/policy/promotion/history.ts";
+import { restoredRecord } from "../../controller/policy/restore/restored-record.ts";
 import { HOUR, MINUTE, Story } from "../policy/story.ts";
 
 const ADDRESS = { connection: { context: "any" } };
@@ -123,6 +125,31 @@ test("a restart changes no status of a pool that waits for another of its own cl
   story.crash(1);
   await story.pass(5 * MINUTE);
   expect(story.statuses.filter((each) => each.pool === "prod" && each.message !== message)).toEqual([]);
+  expect(await story.pass(2 * HOUR)).toEqual(["prod begins", "prod is Ready"]);
+});
+
+test("a record from the backup counts no time as Ready before its pool has been looked at", async () => {
+  const story = new Story();
+  await story.push({ staging: { count: 1 } });
+  const [saved, takenAt] = [story.record("staging"), story.world.timeline.now];
+  const restored = restoredRecord(saved, { present: undefined, takenAt, now: takenAt + 3 * HOUR });
+  const isCounting = (record) => historyOf(record, undefined, new Map()).current !== undefined;
+  expect([isCounting(saved), isCounting(restored)]).toEqual([true, false]);
+});
+
+test("a record that comes back from its copy does not get back the time that its pool had forfeited", async () => {
+  const story = new Story();
+  const rollout = { after: [{ pool: "staging", for: "2h" }] };
+  await story.push({ staging: { count: 1 }, prod: { count: 1 } });
+  await story.push({ staging: { inputs: { image: "b" } }, prod: { inputs: { image: "b" }, rollout } });
+  // Nothing that a copy is kept for changes here.
+  story.cluster = { ...story.cluster, suspend: true };
+  await story.push({});
+  await story.pass(3 * HOUR);
+  story.cluster = { ...story.cluster, suspend: false };
+  await story.push({});
+  story.world.etcd.records.remove("staging");
+  expect(await story.pass(10 * MINUTE)).not.toContain("prod begins");
   expect(await story.pass(2 * HOUR)).toEqual(["prod begins", "prod is Ready"]);
 });
 

@@ -4,12 +4,13 @@ import { GENERATION_LABEL, NAMESPACE } from "../../api/names.ts";
 import { readableRecords, type Store, type StoredGeneration, type StoredRecord } from "../../api/ports/cluster.ts";
 import { unitsOf } from "../../api/record/generation.ts";
 import { generationPrefix } from "../../api/record/keys.ts";
-import { generationsOf } from "../../api/record/queries.ts";
+import { generationsOf, targetOf } from "../../api/record/queries.ts";
 import type { AnyRecord } from "../../api/record/record.ts";
 import { groupBy, obtain } from "../../base/collections.ts";
 import { digestOf } from "../../base/hash.ts";
 import type { Instant } from "../../base/time.ts";
 import { named } from "../../base/words.ts";
+import { withReadinessCancelled } from "../../policy/promotion/history.ts";
 import { type BackupSubjects, directoryOf } from "../backup/entries.ts";
 import { changesBetween } from "../queue/changes.ts";
 import type { Dependencies } from "../runtime/dependencies.ts";
@@ -37,6 +38,13 @@ function essenceOf(record: AnyRecord): string {
   }));
   const essence = [accepted, lifecycle, target, rejection, requests, operation, leaks, generations];
   return digestOf(move ? [essence, move] : essence).slice(0, DIGEST_LENGTH);
+}
+
+/** A copy does not follow the pool's health, so the time as Ready that it shows may have been forfeited since. */
+function fromCopy(copy: AnyRecord): AnyRecord {
+  const revision = copy.revision + 1;
+  if (copy.kind === "SharedStack") return { ...copy, revision };
+  return { ...copy, revision, promotion: withReadinessCancelled(copy.promotion, targetOf(copy)) };
 }
 
 function generationsIn(records: readonly AnyRecord[]): Set<string> {
@@ -198,7 +206,7 @@ export class Recovery {
     const lost = copies.filter(({ name, requests }) => !pools.has(name) && !requests.forget);
     const oldestFirst = lost.sort((a, b) => a.revision - b.revision);
     for (const record of new Map(oldestFirst.map((each) => [each.name, each])).values()) {
-      await write(() => store.writeRecord({ ...record, revision: record.revision + 1 }, undefined));
+      await write(() => store.writeRecord(fromCopy(record), undefined));
       pools.add(record.name);
       deps.log.warn(`${cluster}/${record.name}: its record was missing, and is restored from the copy in its snapshot`);
     }

@@ -83,7 +83,8 @@ export function historyOf(
   stacks: Pick<RecordIndex, "get">,
 ): UpstreamHistory {
   const { ready, pastBuilds } = record.promotion;
-  const generation = record.rollout ? undefined : generationNamed(record, ready?.generation);
+  // Nobody has looked at a restored pool's nodes since its backup was taken.
+  const generation = record.rollout || record.restored ? undefined : generationNamed(record, ready?.generation);
   return {
     asked: asked && buildOf(asked.spec, asked.content, askedStacks(record, asked.spec, stacks)),
     past: pastBuilds,
