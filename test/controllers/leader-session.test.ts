@@ -51,3 +51,30 @@ test("heartbeats that were asked for before a break are read again after it", as
   await settle();
   expect([session.records(), answers.length]).toEqual([undefined, 2]);
 });
+
+test("a pass that must begin again does so at once, though the clock was set back meanwhile", async () => {
+  const [stop, sleeps] = [new AbortController(), []];
+  onTestFinished(() => stop.abort());
+  const sleep = (ms) => sleeps.push(ms) > 1 && new Promise(() => {});
+  const clock = { at: 3_600_000, now: () => clock.at, elapsed: () => 0, sleep };
+  // A session's first pass lists the generations, and then begins again.
+  const listGenerations = vi.fn(async () => {
+    clock.at = 0;
+    return [];
+  });
+  const store = {
+    records: () => [],
+    clusterRequests() {},
+    readClusterRecord: async () => ({ uid: "uid" }),
+    listGenerations,
+  };
+  const cluster = { store, isSynced: () => true, view: () => EMPTY_VIEW, async watch() {}, readUid: async () => "uid" };
+  void new LeaderSession({
+    ...{ name: "prod", signal: stop.signal, desired() {}, async identify() {}, onPass() {} },
+    cluster: { ...cluster, readHeartbeats: async () => [] },
+    deps: { clock, random: () => 0.5 },
+    leader: { heldSince: () => 0 },
+  }).run();
+  await settle();
+  expect([listGenerations.mock.calls.length, sleeps]).toEqual([1, [0, 0]]);
+});

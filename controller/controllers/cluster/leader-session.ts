@@ -124,7 +124,7 @@ export class LeaderSession {
       // Letting events gather for half as long as a pass took keeps a busy cluster from using a whole core. A pass that
       // must begin again has spent its time waiting for the API server.
       await deps.clock.sleep(wakeAt === undefined ? 0 : Math.min((deps.clock.now() - began) / 2, 250), signal);
-      await this.#alarm.wait(Math.min((wakeAt ?? began) - deps.clock.now(), IDLE_MS), signal);
+      await this.#alarm.wait(wakeAt === undefined ? 0 : Math.min(wakeAt - deps.clock.now(), IDLE_MS), signal);
     }
   }
 
