@@ -1,10 +1,14 @@
+import { setImmediate as settle } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { createPodReader } from "../../controller/adapters/kubernetes/actions/node-pods.ts";
 import { readHeartbeats } from "../../controller/adapters/kubernetes/actions/nodes.ts";
 import { EtcdHistory } from "../../controller/adapters/kubernetes/cache/history.ts";
 import { connect } from "../../controller/adapters/kubernetes/client/api.ts";
+import { list } from "../../controller/adapters/kubernetes/client/list.ts";
 import { readLease } from "../../controller/adapters/kubernetes/store/lease.ts";
+import { listGenerations } from "../../controller/adapters/kubernetes/store/record-copies.ts";
+import { CLUSTER_LABEL, GENERATION_LABEL } from "../../controller/api/names.ts";
 import { fakeServer, fromText } from "./servers.ts";
 
 // Which requests are made, and when. The server is a stand-in here; `api-requests.real.ts` has a real one that throttles.
@@ -100,6 +104,69 @@ test.each([
   expect(asked.map(({ url }) => selectorOf(url)).toSorted()).toEqual(selectors.toSorted());
   pods.length = 0;
   expect(await readPods("a"), "a later call reads afresh").toEqual([]);
+});
+
+test("a server that is only far away is asked node by node, however many the nodes", async () => {
+  const { api, clock, asked } = await serve((_, response) => {
+    clock.at += 30;
+    response.end(JSON.stringify({ metadata: {}, items: [] }));
+  });
+  const nodes = Array.from({ length: 600 }, (_, index) => `node-${index}`);
+  await Promise.all(nodes.map(createPodReader(api, clock, () => ({ nodes: 5000, pods: 150_000 }))));
+  const selectors = asked.map(({ url }) => url.searchParams.get("fieldSelector"));
+  expect(new Set(selectors)).toEqual(new Set(nodes.map((node) => `spec.nodeName=${node}`)));
+});
+
+/** An API whose answers come when the test gives them. */
+function answeredByHand() {
+  const asked = [];
+  const get = (path, { query }) =>
+    new Promise((resolve, reject) => {
+      const answer = (items, next?: string) => resolve({ items, metadata: { continue: next, resourceVersion: "1" } });
+      asked.push({ path, query, answer, reject });
+    });
+  return { api: { get }, asked };
+}
+
+test("a list asks for its next page before it maps one, and for no more than that", async () => {
+  const { api, asked } = answeredByHand();
+  const listing = list(api, { path: PODS }, (name) => `${name} after ${asked.length} requests`);
+  asked[0].answer(["a"], "2");
+  await settle();
+  asked[1].answer(["b"], "3");
+  await expect.poll(() => asked.length, { timeout: 20_000 }).toBe(3);
+  asked[2].answer(["c"]);
+  expect((await listing).items).toEqual(["a after 2 requests", "b after 3 requests", "c after 3 requests"]);
+});
+
+test("a page that fails after its list has been given up is no unhandled rejection", async () => {
+  const { api, asked } = answeredByHand();
+  const listing = list(api, { path: PODS }, JSON.parse);
+  asked[0].answer(["{"], "2");
+  await expect(listing).rejects.toThrow(SyntaxError);
+  // The test runner fails on an unhandled rejection.
+  asked[1].reject(new Error("connection reset"));
+  await settle();
+  expect(asked).toHaveLength(2);
+});
+
+test.each([
+  ["once if they account for every state and lease", ["old"], ["old"], 3],
+  ["again for a state that was made meanwhile", ["old", "new"], [], 4],
+  ["again for a lease that was made meanwhile", ["old"], ["new"], 4],
+])("snapshots are listed beside the states, and %s", async (_, states, leases, requests) => {
+  const { api, asked } = answeredByHand();
+  const labelled = (label, names, more = {}) =>
+    names.map((name) => ({ metadata: { labels: { [label]: name, ...more } } }));
+  const snapshots = (...names) => labelled(GENERATION_LABEL, names, { [CLUSTER_LABEL]: "prod" });
+  const listing = listGenerations(api);
+  asked[2].answer(snapshots("old"));
+  asked[1].answer(labelled(GENERATION_LABEL, leases));
+  asked[0].answer(labelled("tfstateSecretSuffix", states));
+  await settle();
+  asked[3]?.answer(snapshots("old", "new"));
+  expect(await listing).toEqual([...new Set([...states, ...leases])].map((name) => ({ name, cluster: "prod" })));
+  expect(asked).toHaveLength(requests);
 });
 
 test("the heartbeats of a few nodes are read by name, and of many in one list", async () => {
