@@ -29,7 +29,7 @@ export const EVENTS_PER_JOB = 5;
 type Labels = Record<string, string>;
 type Node = { name: string; zone: number; cpuLeft: number; cordoned: boolean; apps: Set<App> };
 type App = AppSpec & { uid: string; owner: string; hash: string; ready: number; lastPod: string };
-type Pod = { app: App; node: Node; stage: Stage; values: Values };
+type Pod = { app: App; node: Node; stage: Stage; values: Values; onReady?(): void };
 export type NodeChange = {
   metadata?: { labels?: Record<string, string | null>; annotations?: Record<string, string | null> };
   spec?: { unschedulable?: boolean; taints?: object[] };
@@ -139,8 +139,9 @@ export class Replay {
     const restarted = this.of.deployments.change(name, { marks, pods: 2 });
     this.of.replicasets.change(`${name}-${app.hash}`, { replicas: 0 });
     this.#addReplicaSet(app, 1);
-    this.#start(app, this.#place(app, old.node.zone));
-    this.#schedule.after(START_MS + 1, () => this.#end(old, () => this.of.deployments.change(name, { pods: 1 })));
+    // Not by a timer of its own: when Node.js runs late, timers of different lengths fire out of order.
+    this.#start(app, this.#place(app, old.node.zone)).onReady = (): void =>
+      this.#end(old, () => this.of.deployments.change(name, { pods: 1 }));
     return restarted;
   }
 
@@ -242,7 +243,10 @@ export class Replay {
     Object.assign(pod, { stage, values: { ...pod.values, ...values } });
     this.#put("pods", `${app.shape}/${stage}`, pod.values);
     app.ready += change;
-    if (change < 0 && app.ready === 0 && app.shape !== "job") this.counts.outages++;
+    if (change < 0 && app.ready === 0 && app.shape !== "job") {
+      this.counts.outages++;
+      console.error(`${app.name} (${app.shape}, ${app.replicas} replicas) has lost its last Ready pod`);
+    }
     if (change === 0 || !app.hasBudget) return;
     const [healthy, desired] = [app.ready, desiredHealthy(app)];
     const status = { healthy, desired, allowed: Math.max(0, healthy - desired) };
@@ -262,7 +266,11 @@ export class Replay {
     if (this.#past) this.#show(pod, "ready");
     else {
       for (const stage of ["pending", "bound"] as const) this.#show(pod, stage);
-      this.#schedule.after(START_MS, () => pod.stage === "bound" && this.#show(pod, "ready"));
+      this.#schedule.after(START_MS, () => {
+        if (pod.stage !== "bound") return;
+        this.#show(pod, "ready");
+        pod.onReady?.();
+      });
     }
     return pod;
   }
