@@ -5,13 +5,14 @@ import { memoryGit } from "../support/memory-git.ts";
 import { commits, poolText, publish, TEMPLATES, USUAL_FILES } from "../support/random-config.ts";
 
 const RUNS = Number(process.env.REPOOL_TEST_PLAN_RUNS ?? 40);
+const CONFIG = "https://git.example.com/config.git";
 const validators = new Map();
 
 /** The last of the versions is the head, and the one before it the base. */
 function scene(...versions) {
   const git = memoryGit();
   publish(git.at(TEMPLATES));
-  const config = git.at("https://git.example.com/config.git");
+  const config = git.at(CONFIG);
   const commit = versions
     .slice(0, -1)
     .map((files) => config.commit(files))
@@ -52,4 +53,21 @@ test("passing over untouched pools changes nothing in a plan", async () => {
     expect(await preview(options)).toEqual(await preview({ ...options, baseRelease: "0.9.0" }));
   });
   await fc.assert(property, { numRuns: RUNS, seed: 1 });
+});
+
+test("nor does passing over those whose template is on the config branch", async () => {
+  const template = fc.record({
+    "own/main.tf": fc.constantFrom(...["1", "1", "1", "2"].map((n) => `# ${n}\nvariable "repool" {}\n`)),
+    "own/repool.yaml": fc.constantFrom("unit: machine", "unit: machine", "unit: group", "unit: nonsense"),
+  });
+  const own = { "own.yaml": poolText("own", { template: { repository: CONFIG, path: "own", branch: "main" } }) };
+  const actions = new Set();
+  const property = fc.asyncProperty(commits(2), template, template, async (all, ...templates) => {
+    const { options } = scene(...all.map((files, at) => ({ ...files, ...own, ...templates[at] })));
+    const plan = await preview(options);
+    expect(plan).toEqual(await preview({ ...options, baseRelease: "0.9.0" }));
+    actions.add(plan.changes.find(({ name }) => name === "own")?.action);
+  });
+  await fc.assert(property, { numRuns: RUNS, seed: 1 });
+  expect([...actions]).toEqual(expect.arrayContaining([undefined, "Replace"]));
 });

@@ -1,5 +1,6 @@
 import type { Desired, DesiredPool } from "../../api/config/desired.ts";
 import { isStack } from "../../api/record/keys.ts";
+import { isSameJson } from "../../base/json.ts";
 import { isPlainlyAcceptable } from "../../config/template/accept.ts";
 import { listedPool } from "../../config/template/listed.ts";
 import { mapWithinLimits } from "../../config/template/schema/time-limit.ts";
@@ -7,6 +8,14 @@ import { mapWithinLimits } from "../../config/template/schema/time-limit.ts";
 /** Any pool's forecast may read the records of stacks and control planes, and a change to one may concern any pool. */
 function isWorker(pool: DesiredPool | undefined): boolean {
   return !pool || (!isStack(pool.name) && (pool.kind === "invalid" || pool.spec.role === "Worker"));
+}
+
+/** As does every pool that takes its template from the config branch, after a commit that leaves the template alone. */
+function differsOnlyInCommit(before: DesiredPool, after: DesiredPool): boolean {
+  if (before.kind === "invalid" || after.kind === "invalid" || before.spec !== after.spec) return false;
+  if (before.template.kind !== "found" || after.template.kind !== "found") return false;
+  const [was, is] = [before.template.pin, after.template.pin];
+  return !is.fixed && isSameJson({ ...was, commit: is.commit }, is);
 }
 
 /**
@@ -22,8 +31,10 @@ export function untouchedWorkers(cluster: string, base: Desired, head: Desired):
 
   const pools = head.pools.filter((pool) => pool.cluster === cluster);
   const atRest = mapWithinLimits(pools, (pool, limit) => {
-    if (pool !== listedPool(base, cluster, pool.name) || pool.kind === "invalid" || pool.spec.suspend) return false;
-    return isPlainlyAcceptable(pool, head, limit);
+    const was = listedPool(base, cluster, pool.name);
+    if (pool.kind === "invalid" || pool.spec.suspend || !was) return false;
+    const isSame = pool === was || (differsOnlyInCommit(was, pool) && isPlainlyAcceptable(was, base, limit));
+    return isSame && isPlainlyAcceptable(pool, head, limit);
   });
   // One that is invalid at the base may run anything, as an earlier commit left it.
   const concernsAll = (pool: DesiredPool): boolean => {
