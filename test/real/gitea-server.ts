@@ -119,6 +119,7 @@ export async function startGitea({ signs = false, settings = "" } = {}) {
     tokens,
     call,
     createProject,
+    settle,
     url: (project, who) => `http://${who ? `${who}:${tokens[who]}@` : ""}${HOST}/${project}.git`,
     async stop() {
       await server.stop();

@@ -45,6 +45,8 @@ async function startProject(name) {
     return repo.git("rev-parse", "HEAD");
   }
   const first = push("main", { "cluster.yaml": fleet.cluster(), ...pool("v1.0.0") });
+  // Until Gitea has worked through the first push, it takes the repo for empty, and answers 404 for its requests.
+  await gitea.settle();
 
   function open(branch, ...steps) {
     fromMain();
