@@ -20,6 +20,8 @@ export const PHASES = ["upgrade", "restart", "idle", "push", "rollouts", "secret
 export type Phase = (typeof PHASES)[number];
 
 export const TRIES = 3;
+/** A push is so quick that one collection of the heap can double it. */
+const SETTLED_PUSHES = 9;
 
 /** For the status commit and the backup of one change to be over before the next. */
 const PUSH_GAP_MS = { settled: 3000, rolling: 500 };
@@ -148,7 +150,7 @@ export async function measure(site: Site, build: Build, { phases, profiles }: Op
     await run("push", ["push"], async () => {
       if (!phases.includes("idle")) await started().then(() => subject.calm());
       await subject.cutProfile();
-      const push = await medianOf(TRIES, probe.push, PUSH_GAP_MS.settled);
+      const push = await medianOf(SETTLED_PUSHES, probe.push, PUSH_GAP_MS.settled);
       await subject.cutProfile("push");
       return { push };
     });
