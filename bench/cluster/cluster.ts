@@ -113,7 +113,7 @@ export async function cluster(): Promise<Target[]> {
         const place = { ...shared, root: await mkdtemp(join(root, "run-")), cluster: `cluster-${columns.length}` };
         columns.push({ build, nodes, figures: await measure(build, nodes, place) });
         // What one run has stored would be a foreign cluster's to the next.
-        await api.delete("/api/v1/namespaces/repool-system/secrets");
+        for (const kind of ["secrets", "configmaps"]) await api.delete(`/api/v1/namespaces/repool-system/${kind}`);
       }
     }
     print(columns);
