@@ -91,9 +91,8 @@ function targetsOf({ nodes, figures }: Column): Target[] {
   ];
 }
 
-export async function cluster(): Promise<Target[]> {
-  if (!SIZES.every((nodes) => nodes > 0 && nodes <= 5000 && nodes % 50 === 0))
-    throw new Error("REPOOL_BENCH_NODES must list multiples of 50, up to 5000");
+/** Each run has a control plane of its own, since what another had stored there would stop its pools from being built. */
+async function measureAlone(build: Build, nodes: number): Promise<Figures> {
   const root = await mkdtemp(join(tmpdir(), "repool-bench-"));
   const directory = join(root, "control-plane");
   const { kubeconfig, stop } = await startControlPlane({
@@ -106,20 +105,20 @@ export async function cluster(): Promise<Target[]> {
     const recording = await record(api);
     const read = (file: string): Promise<string> => readFile(join(directory, file), "utf8");
     const [cert, key] = [await read(FILES.certificate), await read(FILES.certificate.replace(/crt$/, "key"))];
-    const shared = { kubeconfig, recording, upstream: { server: api.server, cert, key } };
-    const columns: Column[] = [];
-    for (const build of await builds()) {
-      for (const nodes of SIZES) {
-        const place = { ...shared, root: await mkdtemp(join(root, "run-")), cluster: `cluster-${columns.length}` };
-        columns.push({ build, nodes, figures: await measure(build, nodes, place) });
-        // What one run has stored would be a foreign cluster's to the next.
-        for (const kind of ["secrets", "configmaps"]) await api.delete(`/api/v1/namespaces/repool-system/${kind}`);
-      }
-    }
-    print(columns);
-    return targetsOf(columns[SIZES.length - 1] as Column);
+    const place = { kubeconfig, recording, upstream: { server: api.server, cert, key }, cluster: "replayed" };
+    return await measure(build, nodes, { ...place, root: await mkdtemp(join(root, "run-")) });
   } finally {
     await stop();
     await rm(root, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+export async function cluster(): Promise<Target[]> {
+  if (!SIZES.every((nodes) => nodes > 0 && nodes <= 5000 && nodes % 50 === 0))
+    throw new Error("REPOOL_BENCH_NODES must list multiples of 50, up to 5000");
+  const columns: Column[] = [];
+  for (const build of await builds())
+    for (const nodes of SIZES) columns.push({ build, nodes, figures: await measureAlone(build, nodes) });
+  print(columns);
+  return targetsOf(columns[SIZES.length - 1] as Column);
 }
